@@ -1,0 +1,1 @@
+"""Roles, rules and the handbook that is rendered from them."""

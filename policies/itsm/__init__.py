@@ -1,0 +1,1 @@
+"""The IT service desk's roles and rules."""

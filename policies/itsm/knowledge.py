@@ -1,0 +1,65 @@
+"""Rules for knowledge articles."""
+
+import re
+
+from workfloor.policies.itsm.common import ItsmCase, commented
+from workfloor.policies.itsm.values import ItsmValues
+from workfloor.policies.rules import Chapter
+from workfloor.shared_state.changes import Change
+from workfloor.shared_state.itsm import tables as t
+from workfloor.shared_state.schema import Row
+
+chapter = Chapter[ItsmValues]("Knowledge", "An article's audience is that of its knowledge base.")
+
+_ARTICLE_ID = re.compile(r"\bKB\d{7}\b")
+
+
+@chapter.rule(t.article_links, "Only a published article is linked to a ticket.")
+def link_published_articles(case: ItsmCase, change: Change) -> str | None:
+    if change.created and (article := case.state.get(t.articles, change.row["article_id"]))["state"] != "published":
+        return f"{article['id']} is {article['state']}."
+    return None
+
+
+@chapter.rule(t.notes, "IT staff never name in a comment an article whose audience is IT staff. Callers read comments.")
+def keep_internal_articles_internal(case: ItsmCase, change: Change) -> str | None:
+    note = change.row
+    if change.created and note["kind"] == "comment" and case.role != "employee":
+        for article_id in _ARTICLE_ID.findall(note["text"].upper()):
+            article = case.state.first(t.articles, id=article_id)
+            if article and not _is_public(case, article):
+                return f"{article_id} is for IT staff."
+    return None
+
+
+@chapter.follow_up(
+    t.article_links,
+    "On linking an article whose audience is everyone to an incident, give the caller its number in a comment.",
+)
+def pass_the_article_on(case: ItsmCase, change: Change) -> str | None:
+    link = change.row
+    if not change.created or not t.incidents.owns(link["ticket_id"]):
+        return None
+    article = case.state.get(t.articles, link["article_id"])
+    if _is_public(case, article) and not commented(case, link["ticket_id"], containing=article["id"]):
+        return f"No comment on {link['ticket_id']} names {article['id']}."
+    return None
+
+
+@chapter.rule(t.articles, "An article is not published by the person who wrote it.")
+def second_pair_of_eyes(case: ItsmCase, change: Change) -> str | None:
+    if change.became("state", "published") and change.row["created_by_id"] == case.actor:
+        return f"You wrote {change.id}."
+    return None
+
+
+@chapter.follow_up(t.articles, "On publishing an article that replaces another, retire the other.")
+def retire_the_replaced_article(case: ItsmCase, change: Change) -> str | None:
+    old_id = change.row["replaces_id"]
+    if change.became("state", "published") and old_id and case.state.get(t.articles, old_id)["state"] != "retired":
+        return f"{old_id} was not retired."
+    return None
+
+
+def _is_public(case: ItsmCase, article: Row) -> bool:
+    return bool(case.state.get(t.knowledge_bases, article["knowledge_base_id"])["audience"] == "everyone")

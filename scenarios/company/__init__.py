@@ -1,0 +1,1 @@
+"""The company: its directory, and the four seeded firms."""

@@ -1,0 +1,1 @@
+"""The IT service desk's history and its families of tasks."""

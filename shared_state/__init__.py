@@ -1,0 +1,1 @@
+"""Storage, the clock, ids and the logs, with each domain's tables and shared queries."""

@@ -1,0 +1,1 @@
+"""The directory that every business system of a company shares."""

@@ -1,0 +1,1 @@
+"""The tables of IT service management, and the queries that its rules and tools share."""

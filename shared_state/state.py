@@ -1,0 +1,170 @@
+"""An open state: thin, unrestricted access to the rows of one world."""
+
+import json
+import sqlite3
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from functools import cache, cached_property
+from typing import Any
+
+from workfloor.shared_state.changes import Change, last_change
+from workfloor.shared_state.errors import Invalid
+from workfloor.shared_state.schema import TABLES, Row, Table
+
+
+class State:
+    """Reads and writes rows on a connection whose transactions the caller manages."""
+
+    def __init__(self, connection: sqlite3.Connection) -> None:
+        self.connection = connection
+
+    @cached_property
+    def now(self) -> str:
+        """The simulated moment. A company's clock stands still while an agent works."""
+        return str(self.meta("now"))
+
+    @property
+    def today(self) -> str:
+        return self.now[:10]
+
+    @cached_property
+    def company(self) -> str:
+        return str(self.meta("company"))
+
+    @cached_property
+    def policy(self) -> str:
+        """The values that this company gives to its rules, as JSON with one key for each domain."""
+        return json.dumps(self.meta("policy"))
+
+    def meta(self, name: str) -> Any:
+        text = self.value("SELECT value FROM _meta WHERE name = ?", name)
+        return None if text is None else json.loads(text)
+
+    def set_meta(self, name: str, value: object) -> None:
+        self.connection.execute("INSERT OR REPLACE INTO _meta VALUES (?, ?)", (name, json.dumps(value)))
+
+    def get(self, table: Table, key: str) -> Row:
+        """The row with this id.
+
+        Raises:
+            KeyError: There is none. Ids that come from an agent are checked before they get here.
+        """
+        values = self.connection.execute(_select(table, (("id", 1),)), (key,)).fetchone()
+        if values is None:
+            raise KeyError(f"{table.name} has no row {key!r}")
+        return dict(zip(table.names, values, strict=True))
+
+    def find(self, table: Table, /, **equal: Any) -> list[Row]:
+        """The rows with these values, by id. A tuple stands for any of its members, and None for no value."""
+        shape, parameters = [], []
+        for name, value in equal.items():
+            values = value if isinstance(value, tuple) else (value,)
+            shape.append((name, len(values)))
+            parameters.extend(values)
+        rows = self.connection.execute(_select(table, tuple(shape)), parameters)
+        return [dict(zip(table.names, values, strict=True)) for values in rows]
+
+    def first(self, table: Table, /, **equal: Any) -> Row | None:
+        rows = self.find(table, **equal)
+        return rows[0] if rows else None
+
+    def query(self, sql: str, *parameters: object) -> list[Row]:
+        cursor = self.connection.execute(sql, parameters)
+        names = [description[0] for description in cursor.description]
+        return [dict(zip(names, values, strict=True)) for values in cursor]
+
+    def value(self, sql: str, *parameters: object) -> Any:
+        """The first column of the first row, or None."""
+        values = self.connection.execute(sql, parameters).fetchone()
+        return values[0] if values else None
+
+    def insert(self, table: Table, /, **values: Any) -> Row:
+        """Add a row. The id, `created_at` and `updated_at` are filled in unless given.
+
+        Raises:
+            Invalid: Another row has the same unique values.
+        """
+        row = table.defaults | values
+        if len(row) != len(table.names):
+            raise KeyError(f"{table.name} has no column {sorted(row.keys() - table.names)}")
+        if row["id"] is None:
+            row["id"] = self._next_id(table)
+        for name in ("created_at", "updated_at"):
+            if name in row and row[name] is None:
+                row[name] = self.now
+        self._write(table, _insert(table), tuple(row.values()))
+        return row
+
+    def update(self, table: Table, key: str, /, **values: Any) -> Row:
+        """Change a row and return it. If it has these values already, nothing is written.
+
+        Raises:
+            Invalid: Another row has the same unique values.
+        """
+        row = self.get(table, key)
+        changed = {name: value for name, value in values.items() if row[name] != value}
+        if changed:
+            if "updated_at" in row and "updated_at" not in values:
+                changed["updated_at"] = self.now
+            self._write(table, _update(table, tuple(changed)), (*changed.values(), key))
+        return row | changed
+
+    def delete(self, table: Table, key: str) -> None:
+        self.connection.execute(f"DELETE FROM {table.name} WHERE id = ?", (key,))
+
+    def apply(self, changes: Iterable[Change]) -> None:
+        """Make, in order, changes that were logged on another copy of this world."""
+        for change in changes:
+            table = TABLES[change.table]
+            if change.after is None:
+                self.delete(table, change.id)
+            elif change.before is None:
+                self.connection.execute(_insert(table), tuple(change.after.values()))
+            elif names := tuple(change.columns()):
+                self.connection.execute(_update(table, names), (*(change.after[name] for name in names), change.id))
+
+    @contextmanager
+    def automatically(self) -> Iterator[None]:
+        """Mark the changes made inside as the system's own. The grader judges what caused them instead."""
+        start = last_change(self.connection)
+        yield
+        self.connection.execute("UPDATE _changes SET automatic = 1 WHERE seq > ?", (start,))
+
+    def skip_ids(self, count: int) -> None:
+        """Leave the next ids of every table unused."""
+        self.connection.execute("UPDATE _sequences SET last = last + ?", (count,))
+
+    def start_sequences(self, last: Mapping[Table, int]) -> None:
+        """Set the number after which each table's new ids begin."""
+        pairs = [(table.name, number) for table, number in last.items()]
+        self.connection.executemany("INSERT OR REPLACE INTO _sequences VALUES (?, ?)", pairs)
+
+    def _next_id(self, table: Table) -> str:
+        self.connection.execute("UPDATE _sequences SET last = last + 1 WHERE name = ?", (table.name,))
+        return table.id(self.value("SELECT last FROM _sequences WHERE name = ?", table.name))
+
+    def _write(self, table: Table, sql: str, parameters: tuple[object, ...]) -> None:
+        try:
+            self.connection.execute(sql, parameters)
+        except sqlite3.IntegrityError as error:
+            if error.sqlite_errorcode != sqlite3.SQLITE_CONSTRAINT_UNIQUE:
+                raise
+            raise Invalid(f"Another {table.noun} has the same {' and '.join(table.unique)}. Use that one.") from None
+
+
+@cache
+def _select(table: Table, shape: tuple[tuple[str, int], ...]) -> str:
+    tests = [f"{name} IS ?" if count == 1 else f"{name} IN ({', '.join('?' * count)})" for name, count in shape]
+    # The plus stops SQLite from walking the whole primary key to save itself a sort.
+    order = "" if shape == (("id", 1),) else " ORDER BY +id"
+    return f"SELECT {', '.join(table.names)} FROM {table.name} WHERE {' AND '.join(tests) or 1}{order}"
+
+
+@cache
+def _insert(table: Table) -> str:
+    return f"INSERT INTO {table.name} ({', '.join(table.names)}) VALUES ({', '.join('?' * len(table.names))})"
+
+
+@cache
+def _update(table: Table, names: tuple[str, ...]) -> str:
+    return f"UPDATE {table.name} SET {', '.join(f'{name} = ?' for name in names)} WHERE id = ?"
