@@ -1,0 +1,1 @@
+"""The business systems' tools, and the dispatcher that every call goes through."""

@@ -91,6 +91,9 @@ class Table:
         void: Values that withdraw a row which cannot be deleted.
     """
 
+    name: str
+    prefix: str
+
     def __init__(
         self,
         name: str,

@@ -56,7 +56,8 @@ class State:
 
     def find(self, table: Table, /, **equal: Any) -> list[Row]:
         """The rows with these values, by id. A tuple stands for any of its members, and None for no value."""
-        shape, parameters = [], []
+        shape: list[tuple[str, int]] = []
+        parameters: list[object] = []
         for name, value in equal.items():
             values = value if isinstance(value, tuple) else (value,)
             shape.append((name, len(values)))

@@ -8,8 +8,8 @@ from workfloor.shared_state.itsm.vocabulary import SERVICE_DESK
 
 BROWSE = Permission("read the directory, services, the catalogue and articles")
 SELF_SERVICE = Permission(
-    "log, comment on, reopen and cancel incidents; order from the catalogue; ask for and decide approvals; "
-    "delegate approvals; give feedback on articles"
+    "log, comment on, reopen and cancel incidents; order from the catalogue; ask for approvals; decide the "
+    "approvals addressed to them, and no others; delegate approvals; give feedback on articles"
 )
 READ_IT = Permission("read all IT records")
 WORK_TICKETS = Permission("work incidents, SLAs, problems, changes and tasks; add work notes; send notifications")
@@ -95,7 +95,7 @@ def _employee() -> Role:
             t.changes: Scope(f"t.id IN ({_TO_APPROVE})", "changes that they approve"),
             t.approvals: Scope(f"t.ticket_id IN ({_MY_REQUESTS})"),
             t.notes: Scope(
-                f"t.kind = 'comment' AND t.ticket_id IN ({_MY_INCIDENTS} UNION {_OWN_REQUESTS} UNION {_TO_APPROVE})",
+                f"t.kind = 'comment' AND t.ticket_id IN ({_MY_INCIDENTS} UNION {_MY_REQUESTS})",
                 "comments, never work notes",
             ),
             t.notifications: Scope("t.recipient_id = :me"),

@@ -1,0 +1,207 @@
+"""The one path of every call: budget, role, arguments, tool, rules, call log."""
+
+import json
+import logging
+import re
+import sqlite3
+import threading
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from workfloor.policies.roles import Role
+from workfloor.servers.assignment import Assignment, Briefing
+from workfloor.servers.paging import encode, render
+from workfloor.servers.registry import DESK
+from workfloor.servers.seat import Offer, seat_for
+from workfloor.servers.tool import Context
+from workfloor.servers.view import View
+from workfloor.shared_state.calls import Breach, LoggedCall, log_call, log_position
+from workfloor.shared_state.changes import Change, net, read_changes
+from workfloor.shared_state.errors import CallError, Forbidden, Invalid, Refused
+from workfloor.shared_state.schema import Row
+from workfloor.shared_state.state import State
+
+ARGUMENT_BYTES = 32_768
+
+# Arguments that cannot be logged as they came are logged as one of these marks, which replays to the same error.
+_UNREADABLE = "$unreadable"
+_COMPLAINTS = {
+    "size": f"The arguments are over the limit of {ARGUMENT_BYTES} bytes. Send less.",
+    "form": "The arguments must be a JSON object, such as {}.",
+    "text": "The arguments hold a NUL or half of a surrogate pair, which is not text.",
+}
+_NUL = re.compile(r"(?<!\\)(?:\\\\)*\\u0000")
+_STORAGE_FAILURES = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR)
+
+logger = logging.getLogger("workfloor")
+
+
+@dataclass(frozen=True, slots=True)
+class Result:
+    ok: bool
+    data: Row | None
+    error: str | None
+    text: str
+    """What the agent reads: the data as compact JSON, or the error."""
+    reward: float = 0.0
+    """The reward for this step. Company tasks are rewarded by their grade alone."""
+
+
+class _Spent(CallError):
+    status = "spent"
+
+
+class Dispatcher:
+    """Runs one user's calls on an open state, from any thread.
+
+    Each call is a transaction of its own, unless the connection is in one already.
+
+    Args:
+        servers: The servers to offer. By default, all of the assignment's and the desk.
+    """
+
+    def __init__(self, state: State, assignment: Assignment, servers: Sequence[str] | None = None) -> None:
+        self.state, self.assignment = state, assignment
+        self.lock = threading.RLock()
+        offered = tuple(servers or (*assignment.roles, DESK))
+        self._seat = seat_for(state.policy, tuple(assignment.roles.items()), offered, assignment.tools)
+        self.briefing = Briefing(state, assignment)
+        self._contexts: dict[Role, Context] = {}
+
+    def tools(self) -> list[dict[str, Any]]:
+        """The acting user's tools, as MCP spells them."""
+        return [offer.describe() for offer in self._seat.offers.values()]
+
+    def input_schema(self, tool: str) -> dict[str, Any] | None:
+        offer = self._seat.offers.get(tool)
+        return offer.arguments.schema() if offer else None
+
+    @property
+    def done(self) -> bool:
+        """Whether the budget is spent."""
+        with self.lock:
+            return self._is_spent(log_position(self.state.connection)[1])
+
+    def call(self, tool: str, arguments: object = None) -> Result:
+        """Make and log one call. Nothing that the agent sends makes this raise; a failing disk does."""
+        name = str(tool)[:80].encode(errors="replace").decode().replace("\0", "?")
+        given, logged = _admit({} if arguments is None else arguments)
+        connection = self.state.connection
+        with self.lock:
+            if connection.in_transaction:
+                return self._call(name, given, logged)
+            connection.execute("BEGIN IMMEDIATE")
+            with connection:
+                return self._call(name, given, logged)
+
+    def judge(self, changes: Sequence[Change], *, follow_ups: bool = False) -> list[Breach]:
+        """The rules that these net changes break, in the state as it is now."""
+        actor, roles = self.assignment.actor, self.assignment.roles
+        return [
+            breach
+            for server, handbook in self.briefing.handbooks.items()
+            for breach in handbook.breaches(self.state, actor, roles[server], changes, follow_ups=follow_ups)
+        ]
+
+    def _call(self, name: str, given: dict[str, Any], logged: str) -> Result:
+        seq, spent, last_change = log_position(self.state.connection)
+        entry = LoggedCall(seq + 1, self.assignment.actor, name, logged, "ok", "", "", spent, last_change)
+        data = None
+        try:
+            self._charge(entry)
+            data = self._run(self._seat.offer(name), given, entry)
+        except CallError as error:
+            entry.status, entry.result = error.status, str(error)
+        except Exception as error:
+            if getattr(error, "sqlite_errorcode", 0) & 0xFF in _STORAGE_FAILURES:
+                raise
+            logger.exception("A bug in Workfloor stopped %s", name)
+            entry.status = "bug"
+            entry.result = f"The system failed ({type(error).__name__}) and changed nothing. This is not your mistake."
+        log_call(self.state.connection, entry)
+        return Result(data is not None, data, entry.result if data is None else None, entry.result)
+
+    def _charge(self, entry: LoggedCall) -> None:
+        offer = self._seat.offers.get(entry.tool)
+        if offer and offer.free:
+            return
+        if self._is_spent(entry.spent):
+            raise _Spent(f"All {self.assignment.max_calls} calls are spent. Only the desk's tools still work.")
+        entry.spent += 1
+
+    def _is_spent(self, spent: int) -> bool:
+        return self.assignment.max_calls is not None and spent >= self.assignment.max_calls
+
+    def _run(self, offer: Offer, given: dict[str, Any], entry: LoggedCall) -> Row:
+        context = self._context(offer.role)
+        arguments = _authorise(offer, given, context.view)
+        if offer.tool.effect == "reads":
+            data, entry.result = render(offer.tool.function(context, **arguments))
+            return data
+        connection = self.state.connection
+        connection.execute("SAVEPOINT call")
+        try:
+            data, entry.result = render(offer.tool.function(context, **arguments))
+            changes = read_changes(connection, after=entry.last_change)
+            breaches = self.judge(net(changes))
+            if breaches and self.assignment.rules == "enforce":
+                raise Refused(" ".join(f'The handbook says: "{each.sentence}" {each.detail}' for each in breaches[:5]))
+        except BaseException:
+            if connection.in_transaction:
+                connection.execute("ROLLBACK TO call")
+                connection.execute("RELEASE call")
+            raise
+        connection.execute("RELEASE call")
+        entry.last_change = changes[-1].seq if changes else entry.last_change
+        entry.breaches_json = json.dumps(breaches) if breaches else ""
+        return data
+
+    def _context(self, role: Role) -> Context:
+        if role not in self._contexts:
+            actor = self.assignment.actor
+            self._contexts[role] = Context(self.state, View(self.state, role, actor), actor, self.briefing)
+        return self._contexts[role]
+
+
+def _authorise(offer: Offer, given: dict[str, Any], view: View) -> dict[str, Any]:
+    """Check the arguments' form, and that the role reaches every field and record that they name."""
+    if _UNREADABLE in given:
+        raise Invalid(_COMPLAINTS.get(str(given[_UNREADABLE]), _COMPLAINTS["form"]))
+    for name in given:
+        if name in offer.withheld:
+            raise Forbidden(f"The {offer.role.name} role may not give {name}. Leave it out.")
+    arguments = offer.arguments.check(given)
+    for parameter in offer.arguments.references:
+        if value := arguments.get(parameter.name):
+            for key in value if parameter.many else (value,):
+                table = view.require(parameter.column.targets, key)
+                if parameter.edits:
+                    view.require_reach(table, key, parameter.edits.only)
+    return arguments
+
+
+def _admit(arguments: object) -> tuple[dict[str, Any], str]:
+    """The arguments as a replay will see them, and their text for the log."""
+    complaint = "form"
+    try:
+        if isinstance(arguments, dict):
+            text = encode(arguments)
+            if len(text) > ARGUMENT_BYTES or len(text.encode()) > ARGUMENT_BYTES:
+                complaint = "size"
+            elif "\\u0000" in text and _NUL.search(text):
+                complaint = "text"
+            elif text.count("[") + text.count("{") < 200 or _depth(arguments) < 20:
+                return json.loads(text), text
+    except UnicodeEncodeError:
+        complaint = "text"
+    except (TypeError, ValueError, RecursionError):
+        pass
+    mark = {_UNREADABLE: complaint}
+    return mark, encode(mark)
+
+
+def _depth(value: object) -> int:
+    if isinstance(value, dict):
+        value = list(value.values())
+    return 1 + max(map(_depth, value), default=0) if isinstance(value, list | tuple) else 0

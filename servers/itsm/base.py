@@ -1,0 +1,57 @@
+"""The server that the modules of this package add their tools to."""
+
+from workfloor.policies.itsm.policy import POLICY
+from workfloor.servers.records import require_active
+from workfloor.servers.tool import Context, Server
+from workfloor.shared_state.company import tables as company
+from workfloor.shared_state.itsm import tables
+
+NEWEST_FIRST = "+t.id DESC"
+
+_CORE = (
+    "list_users",
+    "list_groups",
+    "list_group_members",
+    "list_services",
+    "list_cis",
+    "get_on_call",
+    "list_incidents",
+    "get_incident",
+    "create_incident",
+    "update_incident",
+    "hold_incident",
+    "resume_incident",
+    "resolve_incident",
+    "reopen_incident",
+    "close_incident",
+    "list_sla_definitions",
+    "list_slas",
+    "start_sla",
+    "cancel_sla",
+    "pause_sla",
+    "resume_sla",
+    "list_notes",
+    "add_comment",
+    "add_work_note",
+    "send_notification",
+    "list_tasks",
+    "close_task",
+    "list_articles",
+    "get_article",
+    "add_article_link",
+    "list_catalog_items",
+    "create_request",
+    "list_approvals",
+    "request_approval",
+    "decide_approval",
+)
+
+server = Server(
+    "itsm", (*company.ALL, *tables.ALL), POLICY, prefix="itsm_", core=tuple(f"itsm_{name}" for name in _CORE)
+)
+
+
+def check_assignment(context: Context, group_id: str | None, assignee_id: str | None) -> None:
+    """Raises Invalid if work is being given to a group or a person that is no longer active."""
+    require_active(context, company.groups, group_id)
+    require_active(context, company.users, assignee_id)

@@ -1,0 +1,19 @@
+"""The servers, each imported only when it is asked for."""
+
+import importlib
+from functools import cache
+
+from workfloor.servers.tool import Server
+from workfloor.shared_state.errors import InputError, unknown
+
+DESK = "desk"
+SERVERS = ("itsm", DESK)
+
+
+@cache
+def load_server(name: str) -> Server:
+    """Raises InputError if there is no such server."""
+    if name not in SERVERS:
+        raise InputError(unknown("server", name, SERVERS))
+    server: Server = importlib.import_module(f"workfloor.servers.{name}").server
+    return server

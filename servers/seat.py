@@ -1,0 +1,81 @@
+"""The tools that a set of roles is offered, each with the arguments that its role may give."""
+
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+
+from workfloor.policies.roles import Role
+from workfloor.servers.arguments import Arguments, Parameter
+from workfloor.servers.assignment import handbook_of
+from workfloor.servers.registry import DESK, load_server
+from workfloor.servers.tool import Tool
+from workfloor.shared_state.errors import Forbidden, InputError, Invalid, unknown
+from workfloor.shared_state.schema import TABLES
+
+NO_ROLE = Role("desk", (), {})
+
+
+@dataclass(frozen=True, eq=False)
+class Offer:
+    tool: Tool
+    role: Role
+    arguments: Arguments
+    withheld: frozenset[str]
+    """Parameters that stand for columns which the role may not see or set."""
+    free: bool
+    """Calling it costs no budget."""
+
+    def describe(self) -> dict[str, Any]:
+        return {
+            "name": self.tool.name,
+            "description": self.tool.description,
+            "inputSchema": self.arguments.schema(),
+            "annotations": self.tool.annotations(),
+        }
+
+
+@dataclass(frozen=True, eq=False)
+class Seat:
+    offers: dict[str, Offer]
+    forbidden: dict[str, Role]
+
+    def offer(self, name: str) -> Offer:
+        """Raises Forbidden if the role may not use the tool, and Invalid if there is none."""
+        if offer := self.offers.get(name):
+            return offer
+        if role := self.forbidden.get(name):
+            raise Forbidden(f"The {role.name} role may not use {name}.")
+        raise Invalid(unknown("tool", name, self.offers))
+
+
+@cache
+def seat_for(policy_json: str, roles: tuple[tuple[str, str], ...], servers: tuple[str, ...], tool_set: str) -> Seat:
+    """Raises InputError if a server is not among the episode's, or a role is unknown."""
+    seat, role_names = Seat({}, {}), dict(roles)
+    for name in servers:
+        server = load_server(name)
+        role = NO_ROLE if name == DESK else _role(policy_json, name, role_names)
+        for tool in server.tools.values():
+            if tool.needs and tool.needs not in role.permissions:
+                seat.forbidden[tool.name] = role
+            elif tool_set == "all" or name == DESK or tool.name in server.core:
+                withheld = frozenset(each.name for each in tool.parameters if _is_withheld(each, tool, role))
+                arguments = Arguments([each for each in tool.parameters if each.name not in withheld])
+                seat.offers[tool.name] = Offer(tool, role, arguments, withheld, free=name == DESK)
+    return seat
+
+
+def _role(policy_json: str, server: str, role_names: dict[str, str]) -> Role:
+    if server not in role_names:
+        raise InputError(f"This episode has no {server} server. It has: {', '.join(role_names)}.")
+    roles = handbook_of(server, policy_json).roles
+    if role_names[server] not in roles:
+        raise InputError(unknown("role", role_names[server], roles))
+    return roles[role_names[server]]
+
+
+def _is_withheld(parameter: Parameter, tool: Tool, role: Role) -> bool:
+    table, name = TABLES.get(parameter.column.table), parameter.column.name
+    if table is None:
+        return False
+    return name in role.hidden.get(table, ()) or (tool.effect != "reads" and name in role.locked.get(table, ()))
