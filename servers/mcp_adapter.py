@@ -1,0 +1,122 @@
+"""A dispatcher as an MCP server: its tools, the handbook as a resource and the assignment as a prompt."""
+
+import sqlite3
+from collections.abc import Mapping
+from typing import Any
+
+import anyio
+import mcp_types as types
+from mcp import MCPError
+from mcp.server import Server
+from mcp.server.stdio import stdio_server
+
+from workfloor import __version__
+from workfloor.servers.dispatcher import Dispatcher
+from workfloor.shared_state.errors import unknown
+
+HANDBOOK_URI = "workfloor://handbook"
+ASSIGNMENT = "assignment"
+
+INSTRUCTIONS = (
+    "These tools are the business systems of a simulated company, in which you act as one of its people. "
+    "get_assignment gives the request, who you act as and the company's date: go by that date. read_handbook gives "
+    "the rules that all work must follow and what each role may do: read it before you change anything."
+)
+
+# Gemini CLI adds this parameter to every tool for its own scheduling, and passes it on.
+_CLIENTS_OWN = "wait_for_previous"
+
+
+class Endpoint:
+    """What one agent connects to, over any transport.
+
+    Args:
+        suggestions: Further prompts, as requests by name.
+    """
+
+    def __init__(
+        self, dispatcher: Dispatcher, instructions: str = INSTRUCTIONS, suggestions: Mapping[str, str] | None = None
+    ) -> None:
+        self.dispatcher = dispatcher
+        self.listed = False
+        """Whether a client has asked for the tools. Harnesses go on without a server that they failed to reach."""
+        self._sealed = False
+        self._suggestions = dict(suggestions or {})
+        self.server: Server[Any] = Server(
+            "workfloor",
+            version=__version__,
+            instructions=instructions,
+            get_tool_input_schema=dispatcher.input_schema,
+            on_list_tools=self._list_tools,
+            on_call_tool=self._call_tool,
+            on_list_resources=self._list_resources,
+            on_list_resource_templates=self._list_resource_templates,
+            on_read_resource=self._read_resource,
+            on_list_prompts=self._list_prompts,
+            on_get_prompt=self._get_prompt,
+        )
+
+    def seal(self) -> None:
+        """Let no further call reach the state, not even one whose request has begun to arrive."""
+        with self.dispatcher.lock:
+            self._sealed = True
+
+    def serve_stdio(self) -> None:
+        """Serve on standard input and output until the client closes them."""
+
+        async def serve() -> None:
+            async with stdio_server() as (reader, writer):
+                await self.server.run(reader, writer, self.server.create_initialization_options())
+
+        anyio.run(serve)
+
+    async def _list_tools(self, context: object, params: object) -> types.ListToolsResult:
+        self.listed = True
+        return types.ListToolsResult(tools=[types.Tool.model_validate(tool) for tool in self.dispatcher.tools()])
+
+    async def _call_tool(self, context: object, params: types.CallToolRequestParams) -> types.CallToolResult:
+        arguments = {name: value for name, value in (params.arguments or {}).items() if name != _CLIENTS_OWN}
+        # A call takes less time than handing it to a thread would.
+        with self.dispatcher.lock:
+            if self._sealed:
+                raise MCPError(types.INVALID_REQUEST, "This episode is over.")
+            try:
+                result = self.dispatcher.call(params.name, arguments)
+            except sqlite3.DatabaseError as error:
+                raise MCPError(types.INTERNAL_ERROR, f"The state file is damaged or cannot be used: {error}.") from None
+        content: list[types.ContentBlock] = [types.TextContent(text=result.text)]
+        if result.ok:
+            return types.CallToolResult(content=content, structured_content=result.data)
+        return types.CallToolResult(content=content, is_error=True)
+
+    async def _list_resources(self, context: object, params: object) -> types.ListResourcesResult:
+        description = "What each role may do, and the rules that all work must follow."
+        handbook = types.Resource(uri=HANDBOOK_URI, name="handbook", description=description, mime_type="text/markdown")
+        return types.ListResourcesResult(resources=[handbook])
+
+    async def _list_resource_templates(self, context: object, params: object) -> types.ListResourceTemplatesResult:
+        return types.ListResourceTemplatesResult(resource_templates=[])
+
+    async def _read_resource(
+        self, context: object, params: types.ReadResourceRequestParams
+    ) -> types.ReadResourceResult:
+        if params.uri != HANDBOOK_URI:
+            raise MCPError(types.INVALID_PARAMS, unknown("resource", params.uri, [HANDBOOK_URI]), {"uri": params.uri})
+        text = self.dispatcher.briefing.handbook
+        return types.ReadResourceResult(
+            contents=[types.TextResourceContents(uri=HANDBOOK_URI, mime_type="text/markdown", text=text)]
+        )
+
+    async def _list_prompts(self, context: object, params: object) -> types.ListPromptsResult:
+        described = {ASSIGNMENT: "Who you act as, the handbook and the request.", **self._suggestions}
+        return types.ListPromptsResult(
+            prompts=[types.Prompt(name=name, description=description) for name, description in described.items()]
+        )
+
+    async def _get_prompt(self, context: object, params: types.GetPromptRequestParams) -> types.GetPromptResult:
+        assignment = f"{self.dispatcher.briefing.system_prompt}\n\n# Request\n\n{self.dispatcher.assignment.request}"
+        texts = {ASSIGNMENT: assignment, **self._suggestions}
+        if params.name not in texts:
+            raise MCPError(types.INVALID_PARAMS, unknown("prompt", params.name, texts))
+        message = types.PromptMessage(role="user", content=types.TextContent(text=texts[params.name]))
+        return types.GetPromptResult(messages=[message])
