@@ -6,7 +6,6 @@ Importing any subpackage runs this file, so the public names are imported only w
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-__version__ = "0.1.0"
 __all__ = ["Episode", "Grade", "InputError", "Result", "__version__", "sample", "solve", "start", "tasks"]
 
 if TYPE_CHECKING:
@@ -16,6 +15,8 @@ if TYPE_CHECKING:
     from workfloor.scenarios.solver import solve
     from workfloor.servers.dispatcher import Result
     from workfloor.shared_state.errors import InputError
+
+    __version__: str
 else:
     _MODULES = {
         "Episode": "scenarios.episode",
@@ -29,6 +30,8 @@ else:
     }
 
     def __getattr__(name: str) -> object:
+        if name == "__version__":
+            return import_module("importlib.metadata").version(__name__)
         if name not in _MODULES:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
         value = globals()[name] = getattr(import_module(f"{__name__}.{_MODULES[name]}"), name)

@@ -62,8 +62,8 @@ class Host:
         return token
 
     def remove(self, token: str) -> None:
-        """Seal an episode. When this returns, no call can change it any more."""
-        self._endpoints.pop(_digest(token)).seal()
+        """Seal an episode. When this returns, no call can change it any more, not even one that is on its way."""
+        self._endpoints.pop(_digest(token)).dispatcher.seal()
 
     def listed(self, token: str) -> bool:
         """Whether a client has listed the tools of an episode that is still being served."""

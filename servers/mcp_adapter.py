@@ -1,7 +1,8 @@
 """A dispatcher as an MCP server: its tools, the handbook as a resource and the assignment as a prompt."""
 
 import sqlite3
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
+from importlib.metadata import version
 from typing import Any
 
 import anyio
@@ -10,18 +11,20 @@ from mcp import MCPError
 from mcp.server import Server
 from mcp.server.stdio import stdio_server
 
-from workfloor import __version__
 from workfloor.servers.dispatcher import Dispatcher
+from workfloor.servers.registry import DESK, load_server
 from workfloor.shared_state.errors import unknown
 
 HANDBOOK_URI = "workfloor://handbook"
 ASSIGNMENT = "assignment"
 
-INSTRUCTIONS = (
-    "These tools are the business systems of a simulated company, in which you act as one of its people. "
+_VERSION = version("workfloor")
+_PURPOSE = "These tools are the business systems of a simulated company, in which you act as one of its people."
+_WITH_DESK = (
     "get_assignment gives the request, who you act as and the company's date: go by that date. read_handbook gives "
     "the rules that all work must follow and what each role may do: read it before you change anything."
 )
+_WITHOUT_DESK = f"The rules that all work must follow are in the resource {HANDBOOK_URI}."
 
 # Gemini CLI adds this parameter to every tool for its own scheduling, and passes it on.
 _CLIENTS_OWN = "wait_for_previous"
@@ -31,21 +34,30 @@ class Endpoint:
     """What one agent connects to, over any transport.
 
     Args:
+        servers: Those of the dispatcher's servers to offer, if other endpoints offer the rest.
+        notice: What the instructions say besides the usual.
         suggestions: Further prompts, as requests by name.
     """
 
     def __init__(
-        self, dispatcher: Dispatcher, instructions: str = INSTRUCTIONS, suggestions: Mapping[str, str] | None = None
+        self,
+        dispatcher: Dispatcher,
+        servers: Collection[str] | None = None,
+        notice: str = "",
+        suggestions: Mapping[str, str] | None = None,
     ) -> None:
         self.dispatcher = dispatcher
         self.listed = False
         """Whether a client has asked for the tools. Harnesses go on without a server that they failed to reach."""
-        self._sealed = False
         self._suggestions = dict(suggestions or {})
+        # The dispatcher keeps every server, because a replay has them all and must meet the same errors.
+        left_out = [name for name in (*dispatcher.assignment.roles, DESK) if servers and name not in servers]
+        self._elsewhere = {tool: name for name in left_out for tool in load_server(name).tools}
+        directions = _WITHOUT_DESK if DESK in left_out else _WITH_DESK
         self.server: Server[Any] = Server(
             "workfloor",
-            version=__version__,
-            instructions=instructions,
+            version=_VERSION,
+            instructions=f"{_PURPOSE} {directions}\n\n{notice}".rstrip(),
             get_tool_input_schema=dispatcher.input_schema,
             on_list_tools=self._list_tools,
             on_call_tool=self._call_tool,
@@ -55,11 +67,6 @@ class Endpoint:
             on_list_prompts=self._list_prompts,
             on_get_prompt=self._get_prompt,
         )
-
-    def seal(self) -> None:
-        """Let no further call reach the state, not even one whose request has begun to arrive."""
-        with self.dispatcher.lock:
-            self._sealed = True
 
     def serve_stdio(self) -> None:
         """Serve on standard input and output until the client closes them."""
@@ -72,22 +79,21 @@ class Endpoint:
 
     async def _list_tools(self, context: object, params: object) -> types.ListToolsResult:
         self.listed = True
-        return types.ListToolsResult(tools=[types.Tool.model_validate(tool) for tool in self.dispatcher.tools()])
+        tools = (tool for tool in self.dispatcher.tools() if tool["name"] not in self._elsewhere)
+        return types.ListToolsResult(tools=[types.Tool.model_validate(tool) for tool in tools])
 
     async def _call_tool(self, context: object, params: types.CallToolRequestParams) -> types.CallToolResult:
+        if server := self._elsewhere.get(params.name):
+            return _failure(f"{params.name} belongs to the {server} server, which this connection does not offer.")
         arguments = {name: value for name, value in (params.arguments or {}).items() if name != _CLIENTS_OWN}
-        # A call takes less time than handing it to a thread would.
-        with self.dispatcher.lock:
-            if self._sealed:
-                raise MCPError(types.INVALID_REQUEST, "This episode is over.")
-            try:
-                result = self.dispatcher.call(params.name, arguments)
-            except sqlite3.DatabaseError as error:
-                raise MCPError(types.INTERNAL_ERROR, f"The state file is damaged or cannot be used: {error}.") from None
-        content: list[types.ContentBlock] = [types.TextContent(text=result.text)]
-        if result.ok:
-            return types.CallToolResult(content=content, structured_content=result.data)
-        return types.CallToolResult(content=content, is_error=True)
+        try:
+            # A call takes less time than handing it to a thread would.
+            result = self.dispatcher.call(params.name, arguments)
+        except sqlite3.DatabaseError as error:
+            raise MCPError(types.INTERNAL_ERROR, f"The state file is damaged or cannot be used: {error}.") from None
+        if not result.ok:
+            return _failure(result.text)
+        return types.CallToolResult(content=[types.TextContent(text=result.text)], structured_content=result.data)
 
     async def _list_resources(self, context: object, params: object) -> types.ListResourcesResult:
         description = "What each role may do, and the rules that all work must follow."
@@ -120,3 +126,7 @@ class Endpoint:
             raise MCPError(types.INVALID_PARAMS, unknown("prompt", params.name, texts))
         message = types.PromptMessage(role="user", content=types.TextContent(text=texts[params.name]))
         return types.GetPromptResult(messages=[message])
+
+
+def _failure(text: str) -> types.CallToolResult:
+    return types.CallToolResult(content=[types.TextContent(text=text)], is_error=True)

@@ -6,14 +6,15 @@ from typing import Annotated
 
 import typer
 
-from workfloor import __version__
-from workfloor._cli import catalogue, episodes, serving
+import workfloor
+from workfloor._cli import catalogue, episodes, runs, sandbox, serving
 from workfloor._cli.output import BAD_INPUT, OUR_ERROR, say, tolerate_any_text
 from workfloor.shared_state.errors import InputError
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 
 for _command in (
+    runs.demo,
     catalogue.servers,
     catalogue.tasks,
     episodes.start,
@@ -24,8 +25,12 @@ for _command in (
     episodes.replay,
     catalogue.solve,
     catalogue.check,
+    runs.run,
+    runs.report,
+    serving.config,
 ):
     app.command()(_command)
+app.add_typer(sandbox.app, name="sandbox")
 
 
 @app.callback(invoke_without_command=True)
@@ -34,7 +39,7 @@ def _workfloor(
 ) -> None:
     """Simulated workplaces, served over MCP, for testing and training AI agents."""
     if version:
-        say(f"workfloor {__version__}")
+        say(f"workfloor {workfloor.__version__}")
         raise typer.Exit
     if context.invoked_subcommand is None:
         say(context.get_help())

@@ -2,7 +2,7 @@
 
 import json
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, NoReturn
@@ -61,7 +61,7 @@ def tools(folder: Folder, as_json: AsJson = False) -> None:
 def call(
     folder: Folder,
     tool: Annotated[str, typer.Argument(help="The tool's name.")],
-    arguments: Annotated[str, typer.Argument(metavar="[JSON]", help="A JSON object, or - to read it.")] = "{}",
+    arguments: Annotated[str, typer.Argument(metavar="JSON", help="A JSON object, or - to read it.")] = "{}",
     as_json: AsJson = False,
 ) -> None:
     """Make one call in an episode."""
@@ -114,11 +114,11 @@ def replay(folder: Folder, as_json: AsJson = False) -> None:
 
 
 @contextmanager
-def opened(folder: Path, servers: Sequence[str] | None = None) -> Iterator["Dispatcher"]:
+def opened(folder: Path) -> Iterator["Dispatcher"]:
     from workfloor.scenarios.stored import open_episode
 
     with _reporting_damage(folder):
-        dispatcher = open_episode(folder, servers)
+        dispatcher = open_episode(folder)
         with closing(dispatcher.state.connection):
             yield dispatcher
 
