@@ -94,7 +94,7 @@ class DirectoryBuilder(Planter):
             manager = self.pick(users, "title LIKE '% Manager' AND active", department_id=values["department_id"])
         else:
             manager = self.pick(users, f"{TEAM_LEAD} AND active AND id NOT IN (SELECT user_id FROM delegations)")
-        department = self.state.get(departments, values.get("department_id", manager["department_id"]))
+        department = self.state.get(departments, values.get("department_id") or manager["department_id"])
         drawn = {
             "title": self._title(department, manager),
             "department_id": department["id"],

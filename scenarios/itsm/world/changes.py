@@ -39,7 +39,7 @@ class ChangeBuilder(TicketBuilder):
         otherwise beyond the lead time. A closed change was successful unless `close_code="failed"`.
         """
         ci = ci or (fault and fault.ci) or self.ci()
-        group_id = values.get("group_id", ci["support_group_id"])
+        group_id = values.get("group_id") or ci["support_group_id"]
         notice = self.policy.lead_days if kind == "normal" else 0
         minutes = self.rng.choice((60, 120, 120, 180, 240))
         if "starts_at" in values:
@@ -106,7 +106,7 @@ class ChangeBuilder(TicketBuilder):
         """
         ci = ci or (fault and fault.ci) or self.ci()
         fault = fault or self.fault(ci)
-        group_id = values.get("group_id", ci["support_group_id"])
+        group_id = values.get("group_id") or ci["support_group_id"]
         created_at = values.get("created_at") or self.ago(days=(2, 25) if state in OPEN_PROBLEM else (30, 150))
         drawn = {
             "summary": self.say("problem_summary", summary=fault.summary),

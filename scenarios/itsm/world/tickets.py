@@ -64,7 +64,7 @@ class TicketBuilder(EstateBuilder):
 
     def approval(self, ticket: Row, approver: Row, state: str = "pending", **values: Any) -> Row:
         """An approval of a change or request, asked for when the ticket was raised. The ticket is left as it is."""
-        created_at = values.get("created_at", ticket["created_at"])
+        created_at = values.get("created_at") or ticket["created_at"]
         drawn = {"ticket_id": ticket["id"], "approver_id": approver["id"], "state": state, "created_at": created_at}
         if state in ("approved", "rejected"):
             deadline = min(self._ended(ticket), ticket.get("starts_at") or self.now)
