@@ -3,13 +3,13 @@
 Each imports what it needs when it is called, so that the other commands start quickly.
 """
 
-import json
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-_Json = Annotated[bool, typer.Option("--json", help="Print JSON and nothing else.")]
+from workfloor._cli.output import AsJson, say_json
+from workfloor.shared_state.errors import InputError
 
 
 def run(
@@ -26,9 +26,9 @@ def run(
     timeout: Annotated[float, typer.Option(help="Seconds that a harness has for each episode.")] = 900,
     concurrency: Annotated[int, typer.Option(help="Episodes at a time.")] = 4,
     base_url: Annotated[str | None, typer.Option(help="The model's endpoint, if not the harness's own.")] = None,
-    as_json: _Json = False,
+    as_json: AsJson = False,
 ) -> None:
-    """Run an agent on tasks and grade each episode. The same command resumes the run."""
+    """Run an agent on tasks and grade each episode. The same command resumes it."""
     import asyncio
 
     from rich.console import Console
@@ -38,7 +38,7 @@ def run(
     from workfloor.harness.runs import Settings
 
     settings = Settings(pattern, agent, model, trials, rules, tools, strict, split, max_calls, timeout, base_url)
-    errors = Console(stderr=True)
+    errors = Console(stderr=True, highlight=False)
     try:
         asyncio.run(runner.run(settings, out, concurrency, lambda *step: show_progress(errors, *step)))
     except KeyboardInterrupt:
@@ -51,7 +51,7 @@ def report(
     folders: Annotated[list[Path], typer.Argument(metavar="DIR...", help="Folders made by `workfloor run`.")],
     task: Annotated[str | None, typer.Option(help="Explain this task's episodes, call by call.")] = None,
     trial: Annotated[int | None, typer.Option(help="With --task: only this trial.")] = None,
-    as_json: _Json = False,
+    as_json: AsJson = False,
 ) -> None:
     """Compare runs, or explain one task's episodes."""
     import asyncio
@@ -61,20 +61,19 @@ def report(
     from workfloor.harness import report_text
     from workfloor.harness.report import episodes_of, summarise
     from workfloor.harness.store import read_run
-    from workfloor.shared_state.errors import InputError
 
     if trial is not None and task is None:
         raise InputError("--trial needs --task.")
     runs = [asyncio.run(read_run(folder, logs_of=task)) for folder in folders]
     if task is None and as_json:
-        typer.echo(json.dumps([summarise(each) for each in runs], indent=2))
+        say_json([summarise(each) for each in runs])
     elif task is None:
-        report_text.show_runs(Console(), runs)
+        report_text.show_runs(Console(highlight=False), runs)
     elif as_json:
         found = episodes_of(runs, task, trial)
-        typer.echo(json.dumps([{"run": str(each.folder), **record.as_json()} for each, record in found], indent=2))
+        say_json([{"folder": str(each.folder), **record.as_json()} for each, record in found])
     else:
-        report_text.show_episodes(Console(), episodes_of(runs, task, trial))
+        report_text.show_episodes(Console(highlight=False), episodes_of(runs, task, trial))
 
 
 def demo() -> None:
