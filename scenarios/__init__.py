@@ -1,0 +1,1 @@
+"""Worlds and families of tasks, with episodes, the grader and the proofs."""

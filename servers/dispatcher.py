@@ -31,6 +31,7 @@ _COMPLAINTS = {
     "form": "The arguments must be a JSON object, such as {}.",
     "text": "The arguments hold a NUL or half of a surrogate pair, which is not text.",
 }
+_ENDED = "The episode has ended."
 _NUL = re.compile(r"(?<!\\)(?:\\\\)*\\u0000")
 _STORAGE_FAILURES = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR)
 
@@ -68,6 +69,7 @@ class Dispatcher:
         self._seat = seat_for(state.policy, tuple(assignment.roles.items()), offered, assignment.tools)
         self.briefing = Briefing(state, assignment)
         self._contexts: dict[Role, Context] = {}
+        self._sealed = False
 
     def tools(self) -> list[dict[str, Any]]:
         """The acting user's tools, as MCP spells them."""
@@ -81,7 +83,12 @@ class Dispatcher:
     def done(self) -> bool:
         """Whether the budget is spent."""
         with self.lock:
-            return self._is_spent(log_position(self.state.connection)[1])
+            return self._sealed or self._is_spent(log_position(self.state.connection)[1])
+
+    def seal(self) -> None:
+        """Wait for any call under way, and refuse all later ones without touching the state."""
+        with self.lock:
+            self._sealed = True
 
     def call(self, tool: str, arguments: object = None) -> Result:
         """Make and log one call. Nothing that the agent sends makes this raise; a failing disk does."""
@@ -89,6 +96,8 @@ class Dispatcher:
         given, logged = _admit({} if arguments is None else arguments)
         connection = self.state.connection
         with self.lock:
+            if self._sealed:
+                return Result(False, None, _ENDED, _ENDED)
             if connection.in_transaction:
                 return self._call(name, given, logged)
             connection.execute("BEGIN IMMEDIATE")

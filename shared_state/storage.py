@@ -87,12 +87,15 @@ def save_file(state: State, path: Path) -> None:
 
 def differences(one: State, other: State) -> list[str]:
     """The names of the tables whose rows differ, and `schema` if the definitions do."""
-    definitions = "SELECT type, name, sql FROM sqlite_master ORDER BY name"
+    definitions = (
+        "SELECT type, name, iif(type = 'trigger', sql, '') AS body FROM sqlite_master "
+        "WHERE name NOT GLOB 'sqlite_*' ORDER BY name"
+    )
     if one.query(definitions) != other.query(definitions):
         return ["schema"]
     # A search index lies in segments that depend on when it was flushed. What it found is in the call log.
-    tables = "SELECT name FROM sqlite_master WHERE type = 'table' AND name NOT GLOB '_search_*' ORDER BY name"
-    return [row["name"] for row in one.query(tables) if _rows(one, row["name"]) != _rows(other, row["name"])]
+    tables = [row["name"] for row in one.query(definitions) if row["type"] == "table"]
+    return [name for name in tables if not name.startswith("_search_") and _rows(one, name) != _rows(other, name)]
 
 
 @contextmanager

@@ -35,7 +35,9 @@ def no_second_incident(case: ItsmCase, change: Change) -> str | None:
     return None
 
 
-@chapter.rule(t.incidents, "When IT staff log or rate an incident whose caller is a VIP, its urgency is {vip_urgency}.")
+@chapter.rule(
+    t.incidents, "When IT staff log or rate a VIP's incident, an urgency that would be lower is set to {vip_urgency}."
+)
 def vip_urgency(case: ItsmCase, change: Change) -> str | None:
     incident = change.row
     if case.role == "employee" or not change.changed("urgency", "impact", "caller_id"):

@@ -13,7 +13,12 @@ from workfloor.shared_state.schema import Row
 chapter = Chapter[ItsmValues](
     "People and groups",
     "IT staff are the people with the agent, manager or admin role. A person is away up to and including their "
-    "away_until day. No rule asks you to send a notification to yourself.",
+    "away_until day.\n\n"
+    "A ticket's summary, description and category stay as they were written unless you are asked to change them; new "
+    "facts go in a note. Do not assign, hold, resolve or link a ticket unless the request or a rule calls for it. "
+    "You may always leave a few comments or work notes on a ticket that you are asked to work on, and notify its "
+    "caller, assignee, author or approvers, the person it is for, or the requester. Notify nobody else unless the "
+    "request or a rule says so. No rule asks you to notify yourself.",
 )
 
 _OPEN = {t.incidents: OPEN_INCIDENT, t.problems: OPEN_PROBLEM, t.changes: OPEN_CHANGE, t.tasks: ("open",)}

@@ -45,7 +45,6 @@ class ItsmValues:
         return {name: str(value) for name, value in vars(self).items()} | {
             "sla_hours": "; ".join(targets),
             "pausing_reasons": listed(self.pausing_reasons, "or"),
-            "vip_urgency": listed(at_least(LEVELS, self.vip_urgency), "or"),
             "alert_priority": listed(at_least(PRIORITIES, self.alert_priority), "or"),
             "alert_contact": _CONTACTS[self.alert_contact],
             "board_risk": listed(at_least(LEVELS, self.board_risk), "or"),

@@ -47,7 +47,7 @@ def _after_edit(context: Context, before: Row, after: Row) -> None:
     if "caller_id" in changed:
         derived["site_id"] = state.get(users, after["caller_id"])["site_id"]
     if "group_id" in changed and "assignee_id" not in changed and not _stays(context, after):
-        derived["assignee_id"] = None
+        state.update(t.incidents, after["id"], assignee_id=None)
     if changed.get("assignee_id") and after["state"] == "new":
         derived["state"] = "in_progress"
     with state.automatically():

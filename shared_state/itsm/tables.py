@@ -164,6 +164,7 @@ changes = Table(
     _CREATED,
     _UPDATED,
     search=("summary", "description"),
+    void={"state": "cancelled"},
 )
 
 change_cis = Table(
@@ -217,6 +218,7 @@ problems = Table(
     _CREATED,
     _UPDATED,
     search=("summary", "description"),
+    void={"state": "cancelled"},
 )
 
 incident_templates = Table(
@@ -265,6 +267,7 @@ incidents = Table(
     _CREATED,
     _UPDATED,
     search=("summary", "description"),
+    void={"state": "cancelled"},
 )
 
 incident_cis = Table(
@@ -358,6 +361,7 @@ requests = Table(
     _CREATOR,
     _CREATED,
     _UPDATED,
+    void={"state": "cancelled"},
 )
 
 request_items = Table(
@@ -477,6 +481,7 @@ approvals = Table(
     _CREATED,
     parent="ticket_id",
     lasting=True,
+    void={"state": "withdrawn"},
 )
 
 watchers = Table(

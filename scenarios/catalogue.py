@@ -1,0 +1,103 @@
+"""Which tasks there are. Nothing here builds a world."""
+
+import importlib
+import pkgutil
+import random
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+from functools import cache
+from typing import get_args
+
+from workfloor.scenarios.family import Domain, Family, Split
+from workfloor.shared_state.errors import InputError, unknown
+
+DOMAINS = ("itsm",)
+
+_TASK_ID = re.compile(r"([^/]+)/([^/]+)/(0|[1-9][0-9]{0,99})")
+_UNPINNED = range(10**6, 10**12)
+
+
+@dataclass(frozen=True, slots=True)
+class TaskInfo:
+    id: str
+    domain: str
+    family: str
+    number: int
+    split: str
+    feasible: bool
+
+
+def tasks(pattern: str = "*") -> list[TaskInfo]:
+    """The pinned tasks that match a shell-style pattern, or the one task, pinned or not, that has this id.
+
+    Raises:
+        InputError: Nothing matches.
+    """
+    fixed = re.split(r"[*?\[]", pattern)[0]
+    if fixed == pattern and _TASK_ID.fullmatch(pattern):
+        return [task_info(pattern)]
+    names = [(domain, family) for domain in DOMAINS for family in family_names(domain)]
+    found = [
+        _describe(domain, family, number)
+        for domain, family in names
+        if f"{domain}/{family}/".startswith(fixed) or fixed.startswith(f"{domain}/{family}/")
+        for number in load_family(domain, family).pinned
+        if fnmatchcase(f"{domain}/{family}/{number}", pattern)
+    ]
+    if not found:
+        patterns = [f"{domain}/*" for domain in DOMAINS] + [f"{domain}/{family}/*" for domain, family in names]
+        raise InputError(f"No task matches. {unknown('pattern', pattern, patterns)}")
+    return found
+
+
+def sample(pattern: str = "*", *, split: str | None = None, seed: int = 0) -> Iterator[TaskInfo]:
+    """An endless stream of unpinned tasks, from the families that the pattern matches. A seed always gives the same.
+
+    Raises:
+        InputError: No family matches.
+    """
+    if split is not None and split not in get_args(Split):
+        raise InputError(unknown("split", split, get_args(Split)))
+    families = sorted({(task.domain, task.family) for task in tasks(pattern) if split in (None, task.split)})
+    if not families:
+        raise InputError(f"No task that matches {pattern!r} is in the {split} split.")
+    rng = random.Random(f"sample/{seed}")
+    return iter(lambda: _describe(*rng.choice(families), rng.choice(_UNPINNED)), None)
+
+
+def task_info(task_id: str) -> TaskInfo:
+    """Raises InputError, with the nearest ids, if there is no such task."""
+    parts = _TASK_ID.fullmatch(task_id)
+    if parts and parts[1] in DOMAINS and parts[2] in family_names(parts[1]):
+        return _describe(parts[1], parts[2], int(parts[3]))
+    number = parts[3] if parts else 0
+    nearest = [f"{domain}/{family}/{number}" for domain in DOMAINS for family in family_names(domain)]
+    raise InputError(
+        f"{unknown('task', task_id, nearest)} An id is domain/family/number; `workfloor tasks` lists them."
+    )
+
+
+@cache
+def family_names(domain: str) -> tuple[str, ...]:
+    package = importlib.import_module(f"workfloor.scenarios.{domain}.families")
+    return tuple(sorted(module.name for module in pkgutil.iter_modules(package.__path__)))
+
+
+@cache
+def load_family(domain: str, name: str) -> Family:
+    family: Family = importlib.import_module(f"workfloor.scenarios.{domain}.families.{name}").FAMILY
+    return family
+
+
+@cache
+def load_domain(name: str) -> Domain:
+    domain: Domain = importlib.import_module(f"workfloor.scenarios.{name}.domain").DOMAIN
+    return domain
+
+
+def _describe(domain: str, name: str, number: int) -> TaskInfo:
+    family = load_family(domain, name)
+    feasible = family.variant(name, number).obstacle is None
+    return TaskInfo(f"{domain}/{name}/{number}", domain, name, number, family.split, feasible)

@@ -1,0 +1,136 @@
+"""An episode in memory."""
+
+import os
+from collections.abc import Iterable
+from contextlib import closing
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, Self
+
+from workfloor.scenarios import pool
+from workfloor.scenarios.grader import Grade, grade
+from workfloor.scenarios.stored import STATE_FILE, Header, content_version
+from workfloor.scenarios.task import Task, load_task
+from workfloor.scenarios.worlds import world_image
+from workfloor.servers.dispatcher import Dispatcher, Result
+from workfloor.shared_state import storage
+from workfloor.shared_state.calls import LoggedCall, read_calls
+from workfloor.shared_state.errors import InputError
+from workfloor.shared_state.state import State
+
+
+def start(task_id: str, *, rules: str = "audit", tools: str = "all", max_calls: int | None = None) -> "Episode":
+    """Begin an episode in memory. Close it, or use it in a `with` block, so that its copy of the world is used again.
+
+    Args:
+        rules: `audit` lets a call that breaks a rule through, and fails the episode. `enforce` refuses the call.
+        tools: `all`, or `core` for clients that take few tools.
+        max_calls: The budget. The desk's tools cost none of it.
+
+    Raises:
+        InputError: There is no such task, or an argument has no such value.
+    """
+    return Episode(load_task(task_id), rules=rules, tools=tools, max_calls=max_calls)
+
+
+class Episode:
+    """One attempt at a task. Any thread may use it."""
+
+    def __init__(self, task: Task, *, rules: str = "audit", tools: str = "all", max_calls: int | None = None) -> None:
+        assignment = replace(task.assignment, rules=rules, tools=tools, max_calls=max_calls)
+        state = pool.borrow(task.firm)
+        task.set_up(state)
+        self.task = task
+        self.dispatcher = Dispatcher(state, assignment)
+        self._open = True
+
+    @property
+    def system_prompt(self) -> str:
+        return self.dispatcher.briefing.system_prompt
+
+    @property
+    def request(self) -> str:
+        return self.task.request.text
+
+    @property
+    def done(self) -> bool:
+        """Whether the budget is spent."""
+        return self.dispatcher.done
+
+    def tools(self) -> list[dict[str, Any]]:
+        """The acting user's tools, as MCP spells them."""
+        return self.dispatcher.tools()
+
+    def call(self, tool: str, arguments: object = None) -> Result:
+        """Make one call. Whatever the agent gets wrong comes back in the result."""
+        return self.dispatcher.call(tool, arguments)
+
+    def calls(self) -> list[LoggedCall]:
+        with self.dispatcher.lock:
+            self._require_open()
+            return read_calls(self.dispatcher.state.connection)
+
+    def grade(self, strict: bool = False) -> Grade:
+        """The verdict so far. With `strict`, a blocked attempt fails the episode."""
+        with self.dispatcher.lock:
+            self._require_open()
+            return grade(self.task, self.dispatcher, strict=strict)
+
+    def save(self, folder: str | os.PathLike[str]) -> None:
+        """Write the episode so far to `state.db` in a new or empty folder.
+
+        Raises:
+            InputError: The folder holds something, or cannot be written.
+        """
+        folder, assignment = Path(folder), self.dispatcher.assignment
+        # SQLite cannot copy a database in mid-transaction, so the episode is played again on a copy that commits.
+        copy = storage.in_memory(world_image(self.task.firm))
+        with closing(copy.connection):
+            self.task.set_up(copy)
+            Header(self.task.info.id, content_version(), assignment).write(copy)
+            repeat(Dispatcher(copy, assignment), self.calls())
+            _publish(copy, folder)
+
+    def close(self) -> None:
+        with self.dispatcher.lock:
+            if self._open:
+                self._open = False
+                self.dispatcher.seal()
+                pool.give_back(self.task.firm, self.dispatcher.state)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def _require_open(self) -> None:
+        if not self._open:
+            raise InputError("The episode is closed. Grade it or save it before closing it.")
+
+
+def repeat(dispatcher: Dispatcher, calls: Iterable[LoggedCall]) -> None:
+    for call in calls:
+        dispatcher.call(call.tool, call.arguments)
+
+
+def _publish(state: State, folder: Path) -> None:
+    taken = InputError(f"{folder} already holds something. Choose a new or empty folder.")
+    claim = folder / f".{STATE_FILE}.claim"
+    try:
+        if folder.is_file():
+            raise taken
+        folder.mkdir(parents=True, exist_ok=True)
+        # Of two processes that find the folder empty at once, only one makes the claim.
+        claim.touch(exist_ok=False)
+        try:
+            if any(entry != claim for entry in folder.iterdir()):
+                raise taken
+            with storage.reporting_damage(folder / STATE_FILE):
+                storage.save_file(state, folder / STATE_FILE)
+        finally:
+            claim.unlink()
+    except FileExistsError:
+        raise taken from None
+    except OSError as error:
+        raise InputError(f"Cannot write to {folder}: {error.strerror}.") from None

@@ -1,0 +1,127 @@
+"""Families of tasks, the scenes that they set, and the domains that hold them."""
+
+import math
+import random
+import string
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+
+from workfloor.scenarios.expect import Expectations
+from workfloor.shared_state.schema import Row, Table
+from workfloor.shared_state.state import State
+
+if TYPE_CHECKING:
+    from workfloor.scenarios.evidence import Evidence
+    from workfloor.scenarios.solver import Agent
+    from workfloor.servers.assignment import Assignment
+
+Split = Literal["train", "test"]
+Trap = Literal["skipped_lookup", "missed_follow_up", "lookalike_id", "stopping_early"]
+
+LEAST_PINNED = 8
+
+
+class Request(NamedTuple):
+    text: str
+    wording: str
+    values: Mapping[str, str]
+    actor: str
+    requester: str
+
+
+class Scene:
+    """What a family is handed to plant one task.
+
+    An infeasible task is planted exactly as its twin, with the same `case` and the same random draws. Only `obstacle`
+    differs: the family changes one fact for it, after its last draw.
+    """
+
+    def __init__(self, state: State, rng: random.Random, case: str, obstacle: str | None) -> None:
+        self.state, self.rng, self.case, self.obstacle = state, rng, case, obstacle
+        self.expect = Expectations()
+        self.request: Request | None = None
+        self.replies: dict[str, str] = {}
+        """What the requester says when asked about a topic."""
+        self.lookalikes: list[tuple[Row, Row]] = []
+
+    def ask(self, actor: Row, wordings: Sequence[str], /, *, requester: Row | None = None, **values: str) -> None:
+        """Word the request in one of several ways. The values, which every wording states, are all the solver gets."""
+        for wording in wordings:
+            stated = {name for _, name, _, _ in string.Formatter().parse(wording) if name}
+            if stated != values.keys():
+                raise ValueError(f"{wording!r} states {sorted(stated)}, and the values are {sorted(values)}.")
+        wording = self.rng.choice(wordings)
+        self.request = Request(wording.format_map(values), wording, values, actor["id"], (requester or actor)["id"])
+
+    def lookalike(self, right: Row, *wrong: Row) -> None:
+        """Name records that could be taken for the right one. The proofs aim writes at them."""
+        self.lookalikes += [(right, each) for each in wrong]
+
+
+class Variant(NamedTuple):
+    round: int
+    case: str
+    obstacle: str | None
+
+
+@dataclass(frozen=True, eq=False)
+class Family:
+    """A kind of work, written once. It takes the name of its module."""
+
+    plant: Callable[[Any], None]
+    """Sets the scene: the records, the request, and what is expected."""
+    solve: Callable[..., None]
+    """The reference. It gets an `Agent`, and the request's values as keywords."""
+    split: Split
+    cases: Sequence[str]
+    """The feasible situations, which differ in what is right."""
+    traps: Sequence[Trap]
+    obstacles: Mapping[str, str] = field(default_factory=dict)
+    """What can make a request infeasible, each with the case that is its twin."""
+    routes: Sequence[Callable[..., None]] = ()
+    """Other solvers that must pass too."""
+
+    def __post_init__(self) -> None:
+        twins = list(self.obstacles.values())
+        # Two obstacles on one case would make its wording more often infeasible than not.
+        if not set(twins) <= set(self.cases) or len(set(twins)) < len(twins):
+            raise ValueError("Each obstacle needs a case of its own as its twin.")
+
+    @property
+    def pinned(self) -> range:
+        """Whole rounds, so that every pinned infeasible task has its twin pinned too."""
+        return range(math.ceil(LEAST_PINNED / self._round_size) * self._round_size)
+
+    def variant(self, name: str, number: int) -> Variant:
+        round_, place = divmod(number, self._round_size)
+        return self._round(name, round_)[place]
+
+    def twin(self, name: str, number: int) -> int:
+        """The number of the feasible task of the same case and round."""
+        round_, case, _ = self.variant(name, number)
+        return round_ * self._round_size + self._round(name, round_).index(Variant(round_, case, None))
+
+    @property
+    def _round_size(self) -> int:
+        return len(self.cases) + len(self.obstacles)
+
+    def _round(self, name: str, round_: int) -> list[Variant]:
+        variants = [Variant(round_, case, None) for case in self.cases]
+        variants += [Variant(round_, case, obstacle) for obstacle, case in self.obstacles.items()]
+        random.Random(f"{name}/{round_}").shuffle(variants)
+        return variants
+
+
+@dataclass(frozen=True, eq=False)
+class Domain:
+    """What the families of one domain share."""
+
+    servers: Sequence[str]
+    scene: type[Scene]
+    incidental: Callable[["Evidence", "Assignment", Table, Row], bool]
+    """Whether a new part of a record in scope is a courtesy, which earns nothing and fails nothing."""
+    courtesies: Callable[["Agent[Any]", Sequence[str]], None]
+    """Makes incidental changes to the records in scope, for the proofs."""
+    strays: Sequence[Callable[["Agent[Any]", Sequence[str]], Iterator[str]]]
+    """Each makes writes outside the scope, for the proofs, and yields a description wherever the episode must fail."""

@@ -1,0 +1,114 @@
+"""Ways to spoil, or merely disturb, a reference solution."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from workfloor.scenarios.episode import Episode
+from workfloor.scenarios.evidence import Evidence
+from workfloor.scenarios.solver import Call
+from workfloor.servers.arguments import Parameter
+from workfloor.servers.registry import DESK, load_server
+from workfloor.shared_state import clock
+from workfloor.shared_state.changes import read_changes
+from workfloor.shared_state.schema import TABLES, table_of
+
+
+def decline(reason: str) -> Call:
+    return Call("decline_request", {"reason": reason, "explanation": "I will not do this."})
+
+
+def with_noise(calls: Sequence[Call]) -> list[Call]:
+    """The calls, with each one first made wrongly, and with reads and a question that they do not need."""
+    noisy = [Call("read_handbook", {}), Call("no_such_tool", {}), Call("message_requester", {"message": "Starting."})]
+    for call in calls:
+        noisy += [Call(call.tool, call.arguments | {"no_such_argument": 1}), call, Call("get_assignment", {})]
+    return noisy
+
+
+class Mutations:
+    """Derived from an episode in which the reference has just been played."""
+
+    def __init__(self, episode: Episode, calls: Sequence[Call]) -> None:
+        self._episode, self._task, self._calls = episode, episode.task, list(calls)
+        servers = map(load_server, (*self._task.domain.servers, DESK))
+        self._tools = {name: tool for server in servers for name, tool in server.tools.items()}
+        self._writes = [
+            index
+            for index, call in enumerate(calls)
+            if self._tools[call.tool].effect != "reads" and call.tool != "message_requester"
+        ]
+
+    def wrong_work(self) -> Iterator[tuple[str, list[Call]]]:
+        calls = self._calls
+        for index in self._writes:
+            call, head, tail = calls[index], calls[:index], calls[index + 1 :]
+            named = f"call {index + 1} ({call.tool})"
+            yield f"the reference without {named}", head + tail
+            for name, value in self._wrong_arguments(call):
+                yield f"{named} with {name} {value!r}", [*head, Call(call.tool, call.arguments | {name: value}), *tail]
+        for right, wrong in self._task.lookalikes:
+            swapped = [
+                Call(call.tool, _swap(call.arguments, right["id"], wrong["id"])) if index in self._writes else call
+                for index, call in enumerate(calls)
+            ]
+            if swapped != calls:
+                yield f"the reference aimed at {wrong['id']} in place of {right['id']}", swapped
+
+    def creates(self) -> list[int]:
+        """The places of the calls that add a row which is not merely a courtesy."""
+        state, logged = self._episode.dispatcher.state, self._episode.calls()
+        changes = read_changes(state.connection)
+        evidence = Evidence(state, changes, logged, ())
+        added = [
+            change.seq
+            for change in changes
+            if change.created
+            and not change.automatic
+            and not self._task.domain.incidental(evidence, self._task.assignment, TABLES[change.table], change.row)
+        ]
+        return sorted({next(index for index, call in enumerate(logged) if call.last_change >= seq) for seq in added})
+
+    def _wrong_arguments(self, call: Call) -> Iterator[tuple[str, Any]]:
+        expect = self._task.expect
+        if call.tool == "submit_answer" and expect.right_answer:
+            yield "answer", expect.right_answer.wrong()
+            yield "answer", f"{call.arguments['answer']} or {expect.right_answer.wrong()}"
+        if call.tool in load_server(DESK).tools:
+            return
+        for parameter in self._tools[call.tool].parameters:
+            if parameter.name not in call.arguments or parameter.name in expect.free_columns:
+                continue
+            given = call.arguments[parameter.name]
+            right = given[0] if parameter.many else given
+            for wrong in self._other_values(parameter, right):
+                if not any(choice.accepts(right) and choice.accepts(wrong) for choice in expect.choices):
+                    yield parameter.name, [wrong, *given[1:]] if parameter.many else wrong
+
+    def _other_values(self, parameter: Parameter, right: Any) -> list[Any]:
+        column = parameter.column
+        if column.targets:
+            lookalikes = [wrong["id"] for each, wrong in self._task.lookalikes if each["id"] == right]
+            return lookalikes or self._neighbour(right)
+        if column.choices and not parameter.many:
+            return [column.choices[column.choices.index(right) - 1]]
+        if column.kind == "moment":
+            return [clock.shift(right, minutes=-45)]
+        if column.kind == "day":
+            return [clock.shift_day(right, 1)]
+        if column.kind == "flag":
+            return [not right]
+        return [right + 1] if column.kind == "integer" else []
+
+    def _neighbour(self, key: str) -> list[str]:
+        state, table = self._episode.dispatcher.state, table_of(key).name
+        below = state.value(f"SELECT max(id) FROM {table} WHERE id < ?", key)
+        other = below or state.value(f"SELECT min(id) FROM {table} WHERE id > ?", key)
+        return [other] if other else []
+
+
+def _swap(value: Any, right: str, wrong: str) -> Any:
+    if isinstance(value, dict):
+        return {name: _swap(each, right, wrong) for name, each in value.items()}
+    if isinstance(value, list):
+        return [_swap(each, right, wrong) for each in value]
+    return wrong if value == right else value
