@@ -67,6 +67,7 @@ class Handbook(Generic[Values]):
         return "\n\n".join(parts)
 
     def _role_lines(self) -> Iterator[str]:
+        yield "The limits under a role are its own: they do not pass to the roles after it.\n"
         below: Role | None = None
         for role in self.roles.values():
             if below and set(below.permissions) <= set(role.permissions):
@@ -74,9 +75,9 @@ class Handbook(Generic[Values]):
                 yield f"- **{role.name}** may do what the {below.name} role may, and also: {'; '.join(added)}."
             else:
                 yield f"- **{role.name}** may: {'; '.join(each.words for each in role.permissions)}."
-            for verb, scopes in (("Sees", role.sees), ("Changes", role.edits)):
+            for verb, scopes in (("sees", role.sees), ("edits", role.edits)):
                 if limits := list(dict.fromkeys(scope.words for scope in scopes.values() if scope.words)):
-                    yield f"  - {verb} only: {'; '.join(limits)}."
+                    yield f"  - Among records of these kinds, {verb} only: {'; '.join(limits)}."
             for verb, columns in (("see", role.hidden), ("set", role.locked)):
                 if fields := [f"{listed(names)} ({table.noun})" for table, names in columns.items()]:
                     yield f"  - Cannot {verb}: {'; '.join(fields)}."

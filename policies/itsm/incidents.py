@@ -16,7 +16,8 @@ chapter = Chapter[ItsmValues](
     "An incident is open while it is new, in progress or on hold. Impact is low for one person, medium for several "
     "people or a team, and high for a whole department, a whole site or more. Urgency is low for a nuisance, medium "
     "when work is slowed or there is a workaround, and high when work has stopped. The system derives priority from "
-    "the two. The resolution code is fixed when the cause is gone, workaround when the fault remains and the caller "
+    "the two: critical if both are high, high for high with medium, moderate for two mediums or high with low, low for "
+    "medium with low, and planning if both are low. The resolution code is fixed when the cause is gone, workaround when the fault remains and the caller "
     "can work round it, no_fault_found when nothing was wrong, and no_response when the caller stopped answering.",
 )
 
@@ -81,7 +82,7 @@ def alert_on_high_priority(case: ItsmCase, change: Change) -> str | None:
 
 @chapter.rule(
     t.incidents,
-    "A duplicate is made a child of the original. The parent is open, is on the same service, "
+    "To mark an incident as a duplicate, make it a child of the original. The parent is open, is on the same service, "
     "and was logged before the child.",
 )
 def parent_is_the_original(case: ItsmCase, change: Change) -> str | None:
