@@ -3,7 +3,7 @@
 import random
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 from workfloor.scenarios import pool
 from workfloor.scenarios.catalogue import TaskInfo, load_domain, load_family, task_info
@@ -14,7 +14,7 @@ from workfloor.scenarios.family import Domain, Family, Request, Scene
 from workfloor.servers.assignment import Assignment, role_of
 from workfloor.shared_state.changes import Change, read_changes
 from workfloor.shared_state.schema import Row
-from workfloor.shared_state.state import State
+from workfloor.shared_state.state import State, statements
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,8 +33,14 @@ class Task:
 
     def set_up(self, state: State) -> None:
         """Plant the task in a fresh copy of its world."""
-        state.apply(self.setup)
-        state.connection.execute("DELETE FROM _changes")
+        execute = state.connection.execute
+        for sql, parameters in self._script:
+            execute(sql, parameters)
+        execute("DELETE FROM _changes")
+
+    @cached_property
+    def _script(self) -> list[tuple[str, tuple[object, ...]]]:
+        return list(statements(self.setup))
 
 
 @lru_cache(maxsize=512)

@@ -84,7 +84,7 @@ def build_image(firm: Firm) -> bytes:
         state.start_sequences({table: last_number(table) for table in tables})
         if dangling := state.query("PRAGMA foreign_key_check"):
             raise RuntimeError(f"The world of {firm.key} has dangling references: {dangling[:3]}")
-        connection.execute("ANALYZE")
+        ddl.optimise(connection, tables)
         ddl.log_changes(connection, tables)
         connection.execute("COMMIT")
         return connection.serialize()

@@ -7,15 +7,14 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Any, Literal
+
+from pydantic_core import CoreSchema, ErrorDetails, SchemaValidator, ValidationError, core_schema
 
 from workfloor.policies.roles import Scope
 from workfloor.shared_state import clock
 from workfloor.shared_state.errors import Invalid, unknown
 from workfloor.shared_state.schema import LINE, TABLES, Column, Kind, Table, ref
-
-if TYPE_CHECKING:
-    from pydantic_core import CoreSchema, ErrorDetails, SchemaValidator
 
 MOST_ITEMS = 20
 
@@ -100,16 +99,13 @@ class Arguments:
         values = {name: value for name, value in given.items() if value is not None or name not in self.parameters}
         try:
             checked: dict[str, Any] = self._validator.validate_python(values)
-        except ValueError as error:
-            problems: list[ErrorDetails] = error.errors()  # type: ignore[attr-defined]
-            problems.sort(key=lambda problem: problem["type"] != "extra_forbidden")
+        except ValidationError as error:
+            problems = sorted(error.errors(), key=lambda problem: problem["type"] != "extra_forbidden")
             raise Invalid(" ".join(self._explain(problem) for problem in problems[:4])) from None
         return checked
 
     @cached_property
-    def _validator(self) -> "SchemaValidator":
-        from pydantic_core import SchemaValidator, core_schema
-
+    def _validator(self) -> SchemaValidator:
         fields = {}
         for name, parameter in self.parameters.items():
             value = _value_schema(parameter.column)
@@ -119,7 +115,7 @@ class Arguments:
             fields[name] = core_schema.typed_dict_field(value, required=parameter.required)
         return SchemaValidator(core_schema.typed_dict_schema(fields, extra_behavior="forbid"))
 
-    def _explain(self, problem: "ErrorDetails") -> str:
+    def _explain(self, problem: ErrorDetails) -> str:
         name = str(problem["loc"][0])
         if problem["type"] == "extra_forbidden":
             return unknown("argument", name, self.parameters)
@@ -171,9 +167,7 @@ def _parameter(declared: inspect.Parameter) -> Parameter:
     return Parameter(declared.name, column, required, None if required else declared.default, many, edits)
 
 
-def _value_schema(column: Column) -> "CoreSchema":
-    from pydantic_core import core_schema
-
+def _value_schema(column: Column) -> CoreSchema:
     if column.choices:
         return core_schema.literal_schema(list(column.choices))
     if column.kind == "integer":

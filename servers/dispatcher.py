@@ -11,7 +11,7 @@ from typing import Any
 
 from workfloor.policies.roles import Role
 from workfloor.servers.assignment import Assignment, Briefing
-from workfloor.servers.paging import encode, render
+from workfloor.servers.paging import render
 from workfloor.servers.registry import DESK
 from workfloor.servers.seat import Offer, seat_for
 from workfloor.servers.tool import Context
@@ -34,6 +34,8 @@ _COMPLAINTS = {
 _ENDED = "The episode has ended."
 _NUL = re.compile(r"(?<!\\)(?:\\\\)*\\u0000")
 _STORAGE_FAILURES = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR)
+
+_encode = json.JSONEncoder(separators=(",", ":"), ensure_ascii=False, check_circular=False, allow_nan=False).encode
 
 logger = logging.getLogger("workfloor")
 
@@ -195,7 +197,7 @@ def _admit(arguments: object) -> tuple[dict[str, Any], str]:
     complaint = "form"
     try:
         if isinstance(arguments, dict):
-            text = encode(arguments)
+            text = _encode(arguments)
             if len(text) > ARGUMENT_BYTES or len(text.encode()) > ARGUMENT_BYTES:
                 complaint = "size"
             elif "\\u0000" in text and _NUL.search(text):
@@ -207,7 +209,7 @@ def _admit(arguments: object) -> tuple[dict[str, Any], str]:
     except (TypeError, ValueError, RecursionError):
         pass
     mark = {_UNREADABLE: complaint}
-    return mark, encode(mark)
+    return mark, _encode(mark)
 
 
 def _depth(value: object) -> int:

@@ -1,14 +1,13 @@
 """Results as text, kept within the size that every harness passes on whole."""
 
-import json
 from typing import Any
+
+from pydantic_core import to_json
 
 from workfloor.shared_state.schema import Row
 
 RESULT_BYTES = 9_800
 PAGE_ROWS = 25
-
-encode = json.JSONEncoder(separators=(",", ":"), ensure_ascii=False, check_circular=False, allow_nan=False).encode
 
 
 class Page(dict[str, Any]):
@@ -22,21 +21,21 @@ class Page(dict[str, Any]):
 
 def render(data: Row) -> tuple[Row, str]:
     """A result and its JSON. A page that is too large leaves its last rows to the next page."""
-    text = encode(data)
+    text = to_json(data)
     if not isinstance(data, Page):
-        return data, text
-    while len(data["items"]) > 1 and (size := len(text.encode())) > RESULT_BYTES:
-        keep = max(1, len(data["items"]) * RESULT_BYTES // size)
+        return data, text.decode()
+    while len(data["items"]) > 1 and len(text) > RESULT_BYTES:
+        keep = max(1, len(data["items"]) * RESULT_BYTES // len(text))
         data = Page(data["items"][:keep], data["total"], data.offset)
-        text = encode(data)
-    return dict(data), text
+        text = to_json(data)
+    return dict(data), text.decode()
 
 
 def split_text(text: str) -> list[str]:
     """Cut a document between lines into pages that each fit in a result."""
     pages, size = [""], 0
     for line in text.splitlines(keepends=True):
-        length = len(encode(line).encode())
+        length = len(to_json(line))
         if size + length > RESULT_BYTES - 200:
             pages.append("")
             size = 0

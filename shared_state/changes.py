@@ -1,10 +1,11 @@
 """The change log, which triggers write, and its net effect."""
 
-import json
 import sqlite3
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
+
+from pydantic_core import from_json
 
 from workfloor.shared_state.schema import Row
 
@@ -61,7 +62,7 @@ def read_changes(connection: sqlite3.Connection, after: int = 0) -> list[Change]
         "SELECT table_name, row_id, old_row, new_row, automatic, seq FROM _changes WHERE seq > ? ORDER BY seq", (after,)
     )
     return [
-        Change(table, key, json.loads(old) if old else None, json.loads(new) if new else None, bool(automatic), seq)
+        Change(table, key, from_json(old) if old else None, from_json(new) if new else None, bool(automatic), seq)
         for table, key, old, new, automatic, seq in rows
     ]
 

@@ -29,6 +29,13 @@ def create_tables(connection: sqlite3.Connection, tables: Sequence[Table]) -> No
             connection.execute(statement)
 
 
+def optimise(connection: sqlite3.Connection, tables: Sequence[Table]) -> None:
+    """Once the rows are in, merge each search index and give the query planner its statistics."""
+    for index in (f"_search_{table.name}" for table in tables if table.search):
+        connection.execute(f"INSERT INTO {index} ({index}) VALUES ('optimize')")
+    connection.execute("ANALYZE")
+
+
 def log_changes(connection: sqlite3.Connection, tables: Sequence[Table]) -> None:
     """From here on, copy each changed row into `_changes`, whoever changes it."""
     for table in tables:
@@ -85,7 +92,9 @@ def _column(column: Column) -> Iterator[SchemaItem]:
     # A reference to one of several tables gets a real foreign key for each, on a generated column.
     for target in column.targets:
         value = f"CASE WHEN {column.name} GLOB '{TABLES[target].prefix}[0-9]*' THEN {column.name} END"
-        yield sa.Column(f"_{column.name}_{target}", sa.Text, sa.Computed(value), sa.ForeignKey(f"{target}.id"))
+        name = f"_{column.name}_{target}"
+        yield sa.Column(name, sa.Text, sa.Computed(value), sa.ForeignKey(f"{target}.id"))
+        yield sa.Index(f"ix_{column.table}{name}", name, sqlite_where=sa.text(f"{name} IS NOT NULL"))
 
 
 def _search_index(table: Table) -> Iterator[str]:

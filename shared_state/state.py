@@ -111,18 +111,7 @@ class State:
         return row | changed
 
     def delete(self, table: Table, key: str) -> None:
-        self.connection.execute(f"DELETE FROM {table.name} WHERE id = ?", (key,))
-
-    def apply(self, changes: Iterable[Change]) -> None:
-        """Make, in order, changes that were logged on another copy of this world."""
-        for change in changes:
-            table = TABLES[change.table]
-            if change.after is None:
-                self.delete(table, change.id)
-            elif change.before is None:
-                self.connection.execute(_insert(table), tuple(change.after.values()))
-            elif names := tuple(change.columns()):
-                self.connection.execute(_update(table, names), (*(change.after[name] for name in names), change.id))
+        self.connection.execute(_delete(table), (key,))
 
     @contextmanager
     def automatically(self) -> Iterator[None]:
@@ -153,6 +142,18 @@ class State:
             raise Invalid(f"Another {table.noun} has the same {' and '.join(table.unique)}. Use that one.") from None
 
 
+def statements(changes: Iterable[Change]) -> Iterator[tuple[str, tuple[Any, ...]]]:
+    """The SQL that makes, in order, changes which were logged on another copy of a world."""
+    for change in changes:
+        table = TABLES[change.table]
+        if change.after is None:
+            yield _delete(table), (change.id,)
+        elif change.before is None:
+            yield _insert(table), tuple(change.after.values())
+        elif names := tuple(change.columns()):
+            yield _update(table, names), (*(change.after[name] for name in names), change.id)
+
+
 @cache
 def _select(table: Table, shape: tuple[tuple[str, int], ...]) -> str:
     tests = [f"{name} IS ?" if count == 1 else f"{name} IN ({', '.join('?' * count)})" for name, count in shape]
@@ -169,3 +170,7 @@ def _insert(table: Table) -> str:
 @cache
 def _update(table: Table, names: tuple[str, ...]) -> str:
     return f"UPDATE {table.name} SET {', '.join(f'{name} = ?' for name in names)} WHERE id = ?"
+
+
+def _delete(table: Table) -> str:
+    return f"DELETE FROM {table.name} WHERE id = ?"
