@@ -3,7 +3,7 @@ VENV ?= .venv
 BIN := $(VENV)/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 PYTEST_ARGS ?=
 
-.PHONY: demo test lint clean
+.PHONY: demo test lint bench clean
 
 demo: $(VENV)/.has-run
 	@$(BIN)/workfloor demo
@@ -15,6 +15,9 @@ lint: $(VENV)/.has-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/python .ci/analyse.py
+
+bench: $(VENV)/.has-dev
+	$(BIN)/python benchmarks/run.py
 
 clean:
 	rm -rf $(VENV) .typing .ci/cache build dist *.egg-info .pytest_cache .ruff_cache .mypy_cache

@@ -17,7 +17,7 @@ LINKS = ROOT / ".typing"
 CONFIG = ROOT / "pyproject.toml"
 
 TYPES = [sys.executable, "-m", "mypy", "--config-file", str(CONFIG), "--cache-dir", str(ROOT / ".mypy_cache")]
-IMPORTS = [str(Path(sysconfig.get_path("scripts")) / "lint-imports"), "--config", str(CONFIG), "--no-cache"]
+IMPORTS = [str(Path(sysconfig.get_path("scripts")) / "lint-imports"), str(CONFIG), "--no-cache"]
 
 # The mistake shows only if the import is followed into another folder.
 WRONG_TYPE = """\
@@ -25,7 +25,7 @@ from workfloor.shared_state.errors import unknown
 
 number: int = unknown("kind", "name", [])
 """
-WRONG_IMPORT = "import workfloor.harness.runner\n"
+WRONG_IMPORT = "import workfloor\nimport workfloor.harness.runner\n"
 
 
 def lay_out() -> None:
@@ -67,7 +67,7 @@ def main() -> int:
     scripts = [str(path.relative_to(LINKS)) for path in sorted(LINKS.glob("benchmarks/*.py"))]
     verdicts = [
         check("mypy", [*TYPES, "workfloor", *scripts], WRONG_TYPE, "planted.py:3: error: Incompatible types"),
-        check("import-linter", IMPORTS, WRONG_IMPORT, "workfloor.servers.planted -> workfloor.harness.runner"),
+        check("import-linter", IMPORTS, WRONG_IMPORT, "Contracts: 0 kept, 2 broken"),
     ]
     return 0 if all(verdicts) else 1
 

@@ -2,6 +2,8 @@
 
 import asyncio
 import logging
+import signal
+import sys
 import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -24,6 +26,25 @@ Progress = Callable[[Record, int, int], None]
 """Told of each episode once it is stored, with how many the run now has and how many it will have."""
 
 logger = logging.getLogger("workfloor")
+
+
+def run_until_stopped(settings: Settings, folder: Path, concurrency: int, progress: Progress) -> bool:
+    """`run`, as a program's main job. False if a signal stopped it, by when no harness is left running."""
+
+    async def main() -> None:
+        running = asyncio.create_task(run(settings, folder, concurrency, progress))
+        if sys.platform != "win32":
+            for number in (signal.SIGTERM, signal.SIGHUP):
+                # Under nohup, a hang-up is meant to be ignored.
+                if signal.getsignal(number) != signal.SIG_IGN:
+                    asyncio.get_running_loop().add_signal_handler(number, running.cancel)
+        await running
+
+    try:
+        asyncio.run(main())
+    except (KeyboardInterrupt, asyncio.CancelledError):
+        return False
+    return True
 
 
 async def run(settings: Settings, folder: Path, concurrency: int = 1, progress: Progress | None = None) -> None:

@@ -29,8 +29,6 @@ def run(
     as_json: AsJson = False,
 ) -> None:
     """Run an agent on tasks and grade each episode. The same command resumes it."""
-    import asyncio
-
     from rich.console import Console
 
     from workfloor.harness import runner
@@ -39,11 +37,9 @@ def run(
 
     settings = Settings(pattern, agent, model, trials, rules, tools, strict, split, max_calls, timeout, base_url)
     errors = Console(stderr=True, highlight=False)
-    try:
-        asyncio.run(runner.run(settings, out, concurrency, lambda *step: show_progress(errors, *step)))
-    except KeyboardInterrupt:
-        errors.print("Interrupted. The same command resumes the run.")
-        raise typer.Exit(130) from None
+    if not runner.run_until_stopped(settings, out, concurrency, lambda *step: show_progress(errors, *step)):
+        errors.print("Stopped. The same command resumes the run.")
+        raise typer.Exit(130)
     report([out], as_json=as_json)
 
 

@@ -6,8 +6,9 @@ else in it. It reads a job as JSON from standard input, and writes what happened
     {"command": [...], "scripts": {"text of a request": [step, ...]}}
     {"status": 0, "stdout": "", "stderr": "", "requests": [{"headers": {}, "body": {}}]}
 
-A step is `{"tool", "arguments"}`, `{"text"}`, `{"status", "message"}` for an API error, or `{"hang": true}`. The last
-step repeats. `{url}` in the command is the model's address.
+A step is `{"tool", "arguments"}`, `{"text"}`, `{"status", "message"}` for an API error, or `{"hang"}`, which
+waits for the client to hang up and can also `"terminate"` the command. The last step repeats.
+`{url}` in the command is the model's address.
 """
 
 import fcntl
@@ -25,15 +26,20 @@ _SET_INTERFACE_FLAGS, _UP = 0x8914, 0x1
 
 
 class Model(BaseHTTPRequestHandler):
+    timeout = 60
+
     def do_POST(self):
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-        self.server.requests.append({"headers": {k.lower(): v for k, v in self.headers.items()}, "body": body})
+        request = {"headers": {name.lower(): value for name, value in self.headers.items()}, "body": body}
+        self.server.requests.append(request)
         conversation = json.dumps(body["messages"], ensure_ascii=False)
         [script] = [steps for text, steps in self.server.scripts.items() if quoted(text) in conversation]
         turn = sum(message["role"] == "assistant" for message in body["messages"])
         step = script[min(turn, len(script) - 1)]
         if "hang" in step:
-            self.server.over.wait()
+            if "terminate" in step:
+                self.server.command.terminate()
+            request["hung_up"] = self.rfile.read(1) == b""
         elif "status" in step:
             error = {"type": "error", "error": {"type": "invalid_request_error", "message": step["message"]}}
             self.reply(step["status"], "application/json", json.dumps(error))
@@ -85,12 +91,19 @@ def main():
     job = json.load(sys.stdin)
     bring_up_loopback()
     with ThreadingHTTPServer(("127.0.0.1", 0), Model) as server:
-        server.scripts, server.requests, server.over = job["scripts"], [], threading.Event()
-        threading.Thread(target=server.serve_forever, daemon=True).start()
+        # Closing the server then waits for every request to end.
+        server.daemon_threads = False
+        server.scripts, server.requests = job["scripts"], []
         command = [word.replace("{url}", f"http://127.0.0.1:{server.server_port}") for word in job["command"]]
-        done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, encoding="utf-8", timeout=240)
-        server.over.set()
-    seen = {"status": done.returncode, "stdout": done.stdout, "stderr": done.stderr, "requests": server.requests}
+        with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, encoding="utf-8") as process:
+            server.command = process
+            threading.Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()
+            try:
+                stdout, stderr = process.communicate(timeout=240)
+            finally:
+                process.terminate()
+                server.shutdown()
+    seen = {"status": process.returncode, "stdout": stdout, "stderr": stderr, "requests": server.requests}
     json.dump(seen, sys.stdout)
 
 

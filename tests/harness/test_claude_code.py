@@ -1,5 +1,6 @@
 """The real Claude Code program against a scripted model, with an empty home, a dummy key and no network."""
 
+import asyncio
 import json
 import os
 import shutil
@@ -11,6 +12,7 @@ from pathlib import Path
 import pytest
 
 import workfloor
+from workfloor.harness.store import read_run
 
 FAMILY = "itsm/widen_impact/*"
 KEY = "dummy-key-4f7c1e"
@@ -41,10 +43,10 @@ class Seen:
     folder: Path
 
     def episode(self, task):
-        command = [sys.executable, "-P", "-m", "workfloor", "report", self.folder, "--task", task.id, "--json"]
         assert self.status == 0, self.stderr
-        [episode] = json.loads(subprocess.run(command, capture_output=True, check=True).stdout)
-        return episode
+        run = asyncio.run(read_run(self.folder, logs_of=task.id))
+        [record] = [record for record in run.records if record.task == task.id]
+        return record.as_json()
 
     def all_that_is_kept(self):
         return b"".join(path.read_bytes() for path in self.folder.iterdir()) + (self.stdout + self.stderr).encode()
@@ -131,7 +133,7 @@ def test_it_fails_a_task_whose_sla_the_model_forgets(both, pair):
     episode = both.episode(pair[1])
 
     assert (episode["outcome"], episode["stop"], episode["grade"]["damage"]) == ("fail", "finished", [])
-    assert "replace_sla" in episode["reason"]
+    assert "replace-sla" in [breach["rule"] for breach in episode["grade"]["breaches"]]
     assert {call["status"] for call in episode["calls"]} == {"ok"}
 
 
@@ -238,3 +240,11 @@ def test_running_out_of_time_is_graded_on_the_state_left(run, task):
     episode = run(task.id, {task.id: [steps(task)[0], {"hang": True}]}, "--timeout", "15").episode(task)
 
     assert (episode["stop"], episode["outcome"], len(episode["calls"])) == ("time", "fail", 1)
+
+
+def test_a_runner_that_is_told_to_stop_ends_the_harness_and_grades_nothing(run, task):
+    seen = run(task.id, {task.id: [{"hang": True, "terminate": True}]})
+
+    assert seen.status == 130
+    assert seen.requests[-1]["hung_up"]
+    assert asyncio.run(read_run(seen.folder)).records == []
