@@ -1,0 +1,50 @@
+"""Measures the speed and memory that Workfloor promises, and exits with 1 if a limit is not met."""
+
+import asyncio
+import platform
+import sqlite3
+import sys
+from statistics import mean, median
+
+import episodes
+import serving
+
+import workfloor
+
+ROUNDS = 7
+SERVED_TASKS = 14
+
+
+def main() -> int:
+    task_ids = [task.id for task in workfloor.tasks()]
+    cpu = episodes.measure(task_ids, ROUNDS)
+    scans = sorted(set(episodes.scans(episodes.record(task_ids))))
+    ours, bare = asyncio.run(serving.measure(task_ids[:: max(1, len(task_ids) // SERVED_TASKS)]))
+
+    print(f"Python {platform.python_version()}, SQLite {sqlite3.sqlite_version}, {platform.system()}")
+    print(f"{len(task_ids)} tasks in memory; {len(ours.starts)} served, with {len(ours.calls)} calls\n")
+    met = [
+        _ratio("MCP call / echo server's", mean(ours.calls), mean(bare.calls), limit=1.5),
+        _ratio("start to first tool list / echo server's", median(ours.starts), median(bare.starts), limit=1.5),
+        _ratio("episode in memory / its own SQL", cpu["episode"], cpu["sql"], limit=5),
+        _figure("statements that scan a large table", len(scans), limit=0),
+        _figure("a server's memory in MB", round(max(ours.memory) / 1e6), limit=150),
+    ]
+    print(f"\nEpisodes a second on one core: {1 / cpu['episode']:.0f}")
+    print(f"The same, planting each task for the first time: {1 / cpu['afresh']:.0f}")
+    for sql, step in scans:
+        print(f"\n{step}: {sql}")
+    return 0 if all(met) else 1
+
+
+def _ratio(name: str, ours: float, floor: float, *, limit: float) -> bool:
+    return _figure(name, round(ours / floor, 2), limit=limit, detail=f"{ours * 1000:.2f} ms / {floor * 1000:.2f} ms")
+
+
+def _figure(name: str, value: float, *, limit: float, detail: str = "") -> bool:
+    print(f"{name:42} {value:>6}   at most {limit:<4} {'met' if value <= limit else 'NOT MET':8} {detail}")
+    return value <= limit
+
+
+if __name__ == "__main__":
+    sys.exit(main())
