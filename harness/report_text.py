@@ -1,6 +1,7 @@
 """Runs and episodes, drawn in the terminal. All that came from a run is shown through `plain`."""
 
 import json
+import os
 import re
 import shlex
 from collections.abc import Callable, Sequence
@@ -22,6 +23,16 @@ _Summary = dict[str, Any]
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 _LIMITS = ("turns", "time", "context")
 _SWITCHES = ("trials", "rules", "tools", "strict", "split", "max_calls", "timeout")
+
+
+class Terminal(Console):
+    def __init__(self, *, stderr: bool = False) -> None:
+        super().__init__(stderr=stderr, highlight=False)
+
+    def on_broken_pipe(self) -> None:
+        """The reader has seen enough. The command goes on, so that its exit status keeps its meaning."""
+        self.quiet = True
+        os.dup2(os.open(os.devnull, os.O_WRONLY), self.file.fileno())
 
 
 def plain(text: str, style: str = "") -> Text:

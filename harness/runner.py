@@ -119,10 +119,12 @@ def _first_reason(grade: Grade) -> str | None:
         return None
     if grade.outcome == "error":
         return f"Workfloor failed: {grade.errors[0]}"
+    # A broken guard, such as a wrong refusal, is usually why the objectives are not met.
+    failed = sorted((check for check in grade.checks if not check.passed), key=lambda check: check.kind != "guard")
     reasons = [
         *(f"damage: {damage}" for damage in grade.damage),
         *(f"broke {breach.rule}: {breach.detail}" for breach in grade.breaches),
-        *(f"not met: {check.name}" for check in grade.checks if not check.passed),
+        *(f"not met: {check.name} ({check.found})" for check in failed),
     ]
     return reasons[0] if reasons else f"blocked attempts, which --strict fails: {grade.blocked}"
 

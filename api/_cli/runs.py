@@ -29,14 +29,12 @@ def run(
     as_json: AsJson = False,
 ) -> None:
     """Run an agent on tasks and grade each episode. The same command resumes it."""
-    from rich.console import Console
-
     from workfloor.harness import runner
-    from workfloor.harness.report_text import show_progress
+    from workfloor.harness.report_text import Terminal, show_progress
     from workfloor.harness.runs import Settings
 
     settings = Settings(pattern, agent, model, trials, rules, tools, strict, split, max_calls, timeout, base_url)
-    errors = Console(stderr=True, highlight=False)
+    errors = Terminal(stderr=True)
     if not runner.run_until_stopped(settings, out, concurrency, lambda *step: show_progress(errors, *step)):
         errors.print("Stopped. The same command resumes the run.")
         raise typer.Exit(130)
@@ -52,10 +50,8 @@ def report(
     """Compare runs, or explain one task's episodes."""
     import asyncio
 
-    from rich.console import Console
-
-    from workfloor.harness import report_text
     from workfloor.harness.report import episodes_of, summarise
+    from workfloor.harness.report_text import Terminal, show_episodes, show_runs
     from workfloor.harness.store import read_run
 
     if trial is not None and task is None:
@@ -64,20 +60,19 @@ def report(
     if task is None and as_json:
         say_json([summarise(each) for each in runs])
     elif task is None:
-        report_text.show_runs(Console(highlight=False), runs)
+        show_runs(Terminal(), runs)
     elif as_json:
         found = episodes_of(runs, task, trial)
         say_json([{"folder": str(each.folder), **record.as_json()} for each, record in found])
     else:
-        report_text.show_episodes(Console(highlight=False), episodes_of(runs, task, trial))
+        show_episodes(Terminal(), episodes_of(runs, task, trial))
 
 
 def demo() -> None:
     """Watch a careful and a careless scripted agent work one task. Needs no key and no network."""
     import asyncio
 
-    from rich.console import Console
-
     from workfloor.harness.demo import show_demo
+    from workfloor.harness.report_text import Terminal
 
-    asyncio.run(show_demo(Console(highlight=False)))
+    asyncio.run(show_demo(Terminal()))

@@ -62,6 +62,7 @@ async def test_always_decline_declines_once_as_against_policy(tmp_path):
         ("decline_request", "against_policy")
     ]
     assert (record.outcome, record.declined) == ("fail", True)
+    assert "declined as against_policy" in record.reason
 
 
 async def test_the_stored_call_log_gives_the_same_grade_when_it_is_played_again(tmp_path):
@@ -80,6 +81,28 @@ async def test_the_budget_reaches_the_episode(tmp_path):
 
     assert record.outcome == "fail"
     assert "spent" in {call["status"] for call in record.calls}
+
+
+@pytest.mark.parametrize(("strict", "outcome"), [(False, "pass"), (True, "fail")])
+async def test_a_blocked_attempt_fails_only_a_strict_run(strict, outcome):
+    task = next(task for task in workfloor.tasks(FAMILY) if not task.feasible)
+    calls = workfloor.solve(task.id)
+    theirs = next(call.arguments for call in calls if call.tool == "itsm_get_incident")
+    agent = agents.Scripted(lambda _: [("itsm_update_incident", {**theirs, "impact": "high"}), *calls])
+
+    record = await runner.play(agent, replace(REFERENCE, strict=strict), task, 1)
+
+    assert (record.outcome, record.grade["blocked"]) == (outcome, 1)
+
+
+async def test_the_rules_mode_and_the_tool_set_reach_the_episode():
+    class Inspector:
+        async def attempt(self, episode, task_id):
+            return Attempt(answer=f"{episode.dispatcher.assignment.rules} {episode.dispatcher.assignment.tools}")
+
+    record = await runner.play(Inspector(), replace(REFERENCE, rules="enforce", tools="core"), feasible_task(), 1)
+
+    assert record.attempt.answer == "enforce core"
 
 
 async def test_a_split_takes_only_its_own_tasks(tmp_path):
