@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from workfloor.shared_state.itsm.vocabulary import OPEN_INCIDENT, SERVICE_DESK
 from workfloor.shared_state.state import State
 
 _MY_GROUPS = "(SELECT group_id FROM group_members WHERE user_id = ?1)"
-_OPEN = "state IN ('new', 'in_progress', 'on_hold')"
+_OPEN = f"state IN {OPEN_INCIDENT}"
 
 
 class Suggestion(NamedTuple):
@@ -43,7 +44,8 @@ _HOLD = _Idea(
     'Put {id} ("{summary}") on hold until {caller} tells us when it last happened, and do what the handbook then asks.',
     f"""SELECT i.id, summary, u.name AS caller FROM itsm_incidents AS i JOIN users AS u ON u.id = caller_id
     WHERE state IN ('new', 'in_progress') AND parent_id IS NULL AND NOT major AND caller_id != ?1
-    AND group_id IN {_MY_GROUPS} ORDER BY assignee_id IS ?1 DESC, i.created_at DESC, i.id""",
+    AND (group_id IN {_MY_GROUPS} OR (SELECT id FROM groups WHERE name = '{SERVICE_DESK}') IN {_MY_GROUPS})
+    ORDER BY assignee_id IS ?1 DESC, group_id IN {_MY_GROUPS} DESC, i.created_at DESC, i.id""",
 )
 _LAPTOP = _Idea(
     "report_a_laptop",
