@@ -10,7 +10,7 @@ from workfloor.servers.arguments import Edits, Parameter, reads
 from workfloor.servers.paging import PAGE_ROWS, Page
 from workfloor.servers.tool import Context, Server
 from workfloor.shared_state.errors import Forbidden, Invalid
-from workfloor.shared_state.schema import Column, Row, Table, choice, flag, integer, line
+from workfloor.shared_state.schema import Column, Row, Table, choice, flag, integer, line, table_of
 
 Validate = Callable[[Context, Row], None]
 """Raises `Invalid` if a record, as it has just been written, makes no sense."""
@@ -49,6 +49,8 @@ class Records:
     key: str = ""
     """The name of the argument that holds a record's id, if not the singular with `_id`."""
     validate: Validate | None = None
+    active: Sequence[str] = ()
+    """Columns that can be set only to a record that is still active."""
 
     def offer_get(self, description: str = "") -> "Records":
         def get(context: Context, **given: str) -> Row:
@@ -83,13 +85,24 @@ class Records:
         self.server.add(f"count_{self.plural}", description, count, parameters, "reads", self.read)
         return self
 
-    def offer_create(self, needs: Permission, description: str, *columns: str, verb: str = "create") -> "Records":
+    def offer_create(
+        self,
+        needs: Permission,
+        description: str,
+        *columns: str,
+        verb: str = "create",
+        then: Callable[[Context, Row], None] | None = None,
+    ) -> "Records":
+        """`then` gets the new record, to add the rows that go with it."""
+
         def create(context: Context, **values: Any) -> Row:
             if "created_by_id" in self.table.columns:
                 values["created_by_id"] = context.actor
             row = context.state.insert(self.table, **values)
             context.view.require_reach(self.table, row["id"])
-            return self._written(context, row)
+            if then:
+                then(context, row)
+            return self._written(context, {}, row)
 
         parameters = [
             Parameter(each.name, each, required=not each.optional and each.default is None, default=each.default)
@@ -120,7 +133,7 @@ class Records:
             after = context.state.update(self.table, before["id"], **values)
             if then:
                 then(context, before, after)
-            return self._written(context, after)
+            return self._written(context, before, after)
 
         parameters = [self._edited(), *(Parameter(name, self.table[name]) for name in columns)]
         if optional := [name for name in columns if self.table[name].optional]:
@@ -161,8 +174,11 @@ class Records:
     def _edited(self) -> Parameter:
         return Parameter(self._key, reads(self.table), required=True, edits=Edits(self.table))
 
-    def _written(self, context: Context, row: Row) -> Row:
+    def _written(self, context: Context, before: Row, row: Row) -> Row:
         check_period(row)
+        for name in self.active:
+            if row[name] and row[name] != before.get(name):
+                require_active(context, table_of(row[name]), row[name])
         if self.validate:
             self.validate(context, row)
         return context.view.get(self.table, row["id"])

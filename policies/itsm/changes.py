@@ -1,6 +1,6 @@
 """Rules for changes."""
 
-from workfloor.policies.itsm.common import ItsmCase, missing_approvals, notified
+from workfloor.policies.itsm.common import ItsmCase, missing_approvals, notified, released
 from workfloor.policies.itsm.values import ItsmValues
 from workfloor.policies.rules import Chapter, ids
 from workfloor.shared_state import clock
@@ -14,7 +14,7 @@ from workfloor.shared_state.itsm.queries import (
     open_incidents,
     open_tasks,
 )
-from workfloor.shared_state.itsm.vocabulary import CHANGE_BOARD, LEVELS, LIVE_CI, at_least
+from workfloor.shared_state.itsm.vocabulary import CHANGE_BOARD, LEVELS, LIVE_CI, OPEN_INCIDENT, at_least
 from workfloor.shared_state.schema import Row
 from workfloor.shared_state.state import State
 
@@ -97,11 +97,17 @@ def no_double_booking(case: ItsmCase, change: Change) -> str | None:
     "incident's fix.",
 )
 def emergency_mends_an_incident(case: ItsmCase, change: Change) -> str | None:
-    if change.created and change.row["kind"] == "emergency":
-        mended = case.state.find(t.incidents, fix_change_id=change.id)
-        if not any(incident["priority"] in ("high", "critical") for incident in mended):
-            return f"{change.id} is the fix of no high or critical incident."
-    return None
+    if not change.created or change.row["kind"] != "emergency":
+        return None
+    raised_again = any(each["state"] != "cancelled" for each in case.new(t.changes, kind="emergency"))
+    if change.row["state"] == "cancelled" and raised_again:
+        return None
+    for other in case.changes:
+        if other.table == t.incidents.name and other.row["fix_change_id"] == change.id:
+            was_open = other.created or other.was("state") in OPEN_INCIDENT or other.changed("reopen_count")
+            if was_open and other.row["priority"] in ("high", "critical"):
+                return None
+    return f"{change.id} is the fix of no open incident of high or critical priority."
 
 
 @chapter.follow_up(
@@ -128,7 +134,7 @@ def send_change_for_approval(case: ItsmCase, change: Change) -> str | None:
     if not change.created or record["state"] == "cancelled":
         return None
     if record["kind"] == "standard":
-        return f"{change.id} was not scheduled." if record["state"] == "draft" else None
+        return f"{change.id} was not scheduled." if record["state"] in ("draft", "awaiting_approval") else None
     unasked = _lacking(case, record, "pending", "approved", "rejected")
     return f"{', '.join(unasked)} was not asked to approve {change.id}." if unasked else None
 
@@ -186,12 +192,14 @@ def close_tasks_first(case: ItsmCase, change: Change) -> str | None:
     "failed, or cancelling it, take those incidents off hold instead.",
 )
 def settle_waiting_incidents(case: ItsmCase, change: Change) -> str | None:
-    if change.became("state", "closed", "cancelled"):
-        mended = open_incidents(case.state, fix_change_id=change.id)
-        waiting = [incident for incident in mended if incident["hold_reason"] == "awaiting_change"]
-        if waiting:
-            return f"{ids(waiting)} still awaits {change.id}."
-    return None
+    if not change.became("state", "closed", "cancelled"):
+        return None
+    if waiting := open_incidents(case.state, fix_change_id=change.id, hold_reason="awaiting_change"):
+        return f"{ids(waiting)} still awaits {change.id}."
+    worked = change.row["close_code"] == "successful"
+    moved = released(case, "awaiting_change", "fix_change_id", change.id)
+    wrong = [incident for incident in moved if (incident["resolution_code"] == "fixed") != worked]
+    return f"{ids(wrong)} should {'' if worked else 'not '}be resolved as fixed." if wrong else None
 
 
 def _takes_a_slot(change: Change) -> bool:

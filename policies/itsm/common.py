@@ -12,12 +12,27 @@ ItsmCase = Case[ItsmValues]
 
 
 def notified(case: ItsmCase, user_id: str, ticket_id: str) -> bool:
-    return user_id == case.actor or bool(case.new(t.notifications, recipient_id=user_id, ticket_id=ticket_id))
+    """Whether the person was told, or needs no telling: they are the actor, or have left and cannot be reached."""
+    if user_id == case.actor or not case.state.get(users, user_id)["active"]:
+        return True
+    return bool(case.new(t.notifications, recipient_id=user_id, ticket_id=ticket_id))
 
 
 def commented(case: ItsmCase, ticket_id: str, containing: str = "") -> bool:
     comments = case.new(t.notes, ticket_id=ticket_id, kind="comment")
     return any(containing in comment["text"].upper() for comment in comments)
+
+
+def released(case: ItsmCase, reason: str, link: str, key: str) -> list[Row]:
+    """The incidents that were on hold awaiting this problem or change, and are no longer, as they are now."""
+    return [
+        change.row
+        for change in case.changes
+        if change.table == t.incidents.name
+        and change.was("hold_reason") == reason != change.row["hold_reason"]
+        and change.was(link) == key == change.row[link]
+        and not change.changed("reopen_count")
+    ]
 
 
 def approver_for(state: State, due: str, interested: str, day: str) -> str:

@@ -5,6 +5,7 @@ from workfloor.policies.itsm.values import ItsmValues
 from workfloor.policies.rules import Chapter, ids
 from workfloor.shared_state import clock
 from workfloor.shared_state.changes import Change
+from workfloor.shared_state.company.queries import assigned_role
 from workfloor.shared_state.company.tables import groups, users
 from workfloor.shared_state.itsm import tables as t
 from workfloor.shared_state.itsm.queries import on_call, open_incidents, open_tasks
@@ -41,7 +42,7 @@ def no_second_incident(case: ItsmCase, change: Change) -> str | None:
 )
 def vip_urgency(case: ItsmCase, change: Change) -> str | None:
     incident = change.row
-    if case.role == "employee" or not change.changed("urgency", "impact", "caller_id"):
+    if case.role == "employee" or not change.changed("urgency", "impact"):
         return None
     too_low = incident["urgency"] not in at_least(LEVELS, case.policy.vip_urgency)
     if too_low and case.state.get(users, incident["caller_id"])["vip"]:
@@ -113,7 +114,9 @@ def major_incident_duties(case: ItsmCase, change: Change) -> str | None:
     if not change.became("major", True):
         return None
     service = case.state.get(t.services, change.row["service_id"])
-    if not case.state.find(t.outages, incident_id=change.id, service_id=service["id"]):
+    own = {"incident_id": change.id, "service_id": service["id"]}.items()
+    recorded = any(other.table == t.outages.name and own <= other.row.items() for other in case.changes)
+    if not recorded and not case.state.find(t.outages, service_id=service["id"], ends_at=None):
         return f"{change.id} has no outage."
     return None if notified(case, service["owner_id"], change.id) else f"{service['owner_id']} was not notified."
 
@@ -167,14 +170,14 @@ def chase_before_giving_up(case: ItsmCase, change: Change) -> str | None:
     for comment in sorted(comments, key=lambda each: each["created_at"]):
         if comment["created_by_id"] == change.row["caller_id"]:
             unanswered = 0
-        elif comment["created_at"] < case.state.today:
+        elif comment["created_at"] < case.state.today and assigned_role(case.state, comment["created_by_id"], "itsm"):
             unanswered += 1
     return f"{change.id} has {unanswered} unanswered comments." if unanswered < case.policy.chasers else None
 
 
 @chapter.follow_up(t.incidents, "On resolving an incident, record the end of each of its outages that has none.")
 def end_outages(case: ItsmCase, change: Change) -> str | None:
-    if change.became("state", "resolved", "closed"):
+    if change.changed("resolved_at") and change.row["resolved_at"]:
         lasting = case.state.find(t.outages, incident_id=change.id, ends_at=None)
         if lasting:
             return f"{ids(lasting)} has no end."

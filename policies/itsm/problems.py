@@ -1,6 +1,6 @@
 """Rules for problems."""
 
-from workfloor.policies.itsm.common import ItsmCase, commented
+from workfloor.policies.itsm.common import ItsmCase, commented, released
 from workfloor.policies.itsm.values import ItsmValues
 from workfloor.policies.rules import Chapter, ids
 from workfloor.shared_state import clock
@@ -84,12 +84,13 @@ def resolve_after_the_fix(case: ItsmCase, change: Change) -> str | None:
     t.problems, "On resolving a problem, resolve as fixed each of its incidents that is on hold awaiting it."
 )
 def release_waiting_incidents(case: ItsmCase, change: Change) -> str | None:
-    if change.became("state", "resolved"):
-        linked = open_incidents(case.state, problem_id=change.id)
-        waiting = [incident for incident in linked if incident["hold_reason"] == "awaiting_problem"]
-        if waiting:
-            return f"{ids(waiting)} still awaits {change.id}."
-    return None
+    if not change.became("state", "resolved"):
+        return None
+    if waiting := open_incidents(case.state, problem_id=change.id, hold_reason="awaiting_problem"):
+        return f"{ids(waiting)} still awaits {change.id}."
+    moved = released(case, "awaiting_problem", "problem_id", change.id)
+    unfixed = [incident for incident in moved if incident["resolution_code"] != "fixed"]
+    return f"{ids(unfixed)} should be resolved as fixed." if unfixed else None
 
 
 def _recent_incidents(case: ItsmCase, problem: Row) -> list[Row]:

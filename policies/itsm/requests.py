@@ -48,13 +48,14 @@ def order_for_your_own_people(case: ItsmCase, change: Change) -> str | None:
     return None
 
 
-@chapter.follow_up(t.requests, "On making a request or adding to it, ask for each approval that it needs.")
+@chapter.follow_up(t.request_items, "On making a request or adding to it, ask for each approval that it needs.")
 def send_request_for_approval(case: ItsmCase, change: Change) -> str | None:
-    request = change.row
-    if request["state"] == "open" and case.new(t.request_items, request_id=change.id):
+    # A free item leaves the request's own row as it was, so the duty hangs on the first item added.
+    request = case.state.get(t.requests, change.row["request_id"])
+    if request["state"] == "open" and case.new(t.request_items, request_id=request["id"])[:1] == [change.row]:
         unasked = _lacking(case, request, "pending", "approved")
         if unasked:
-            return f"{', '.join(unasked)} was not asked to approve {change.id}."
+            return f"{', '.join(unasked)} was not asked to approve {request['id']}."
     return None
 
 

@@ -5,6 +5,7 @@ from workfloor.policies.itsm.values import ItsmValues
 from workfloor.policies.rules import Chapter
 from workfloor.shared_state.changes import Change
 from workfloor.shared_state.itsm import tables as t
+from workfloor.shared_state.itsm.queries import open_incidents
 from workfloor.shared_state.itsm.slas import definition_for, live_slas
 from workfloor.shared_state.itsm.vocabulary import OPEN_INCIDENT
 
@@ -17,18 +18,22 @@ chapter = Chapter[ItsmValues](
 
 
 @chapter.follow_up(
-    t.incidents,
+    (t.incidents, t.services),
     "When an open incident's priority or its service's tier changes, cancel its SLA and start one from the active "
     "definition for the new priority and tier.",
 )
 def replace_sla(case: ItsmCase, change: Change) -> str | None:
-    incident = change.row
-    if incident["state"] not in OPEN_INCIDENT or not change.changed("priority", "service_id"):
-        return None
-    definition = definition_for(case.state, incident)
-    live = [sla["definition_id"] for sla in live_slas(case.state, change.id)]
-    if definition and live != [definition["id"]]:
-        return f"{change.id} should have one live SLA, from {definition['id']}."
+    if change.table == t.services.name:
+        affected = open_incidents(case.state, service_id=change.id) if change.changed("tier") else []
+    elif change.row["state"] in OPEN_INCIDENT and (change.changed("priority") or _changed_tier(case, change)):
+        affected = [change.row]
+    else:
+        affected = []
+    for incident in affected:
+        definition = definition_for(case.state, incident)
+        live = [sla["definition_id"] for sla in live_slas(case.state, incident["id"])]
+        if definition and live != [definition["id"]]:
+            return f"{incident['id']} should have one live SLA, from {definition['id']}."
     return None
 
 
@@ -48,3 +53,8 @@ def pause_with_the_hold(case: ItsmCase, change: Change) -> str | None:
     if any(sla["stage"] != due for sla in live_slas(case.state, incident["id"])):
         return f"The SLA of {incident['id']} should be {due}."
     return None
+
+
+def _changed_tier(case: ItsmCase, change: Change) -> bool:
+    old, new = (case.state.get(t.services, key) for key in (change.was("service_id"), change.row["service_id"]))
+    return bool(old["tier"] != new["tier"])

@@ -70,8 +70,10 @@ def decide_approval(
         comment=comment,
         decided_at=state.now,
     )
+    table = t.changes if t.changes.owns(approval["ticket_id"]) else t.requests
+    undecided = ("draft", "awaiting_approval", "scheduled") if table is t.changes else ("open",)
+    require_state(state.get(table, approval["ticket_id"]), f"be {decision}", *undecided)
     if decision == "rejected":
-        table = t.changes if t.changes.owns(approval["ticket_id"]) else t.requests
         with state.automatically():
             state.update(table, approval["ticket_id"], state="rejected", closed_at=state.now)
         wind_up(state, approval["ticket_id"])

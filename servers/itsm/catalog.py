@@ -11,7 +11,7 @@ from workfloor.servers.itsm.tickets import Reason, note_automatically
 from workfloor.servers.records import Records, advance, require_active, require_state
 from workfloor.servers.tool import Context
 from workfloor.shared_state.company.queries import is_member
-from workfloor.shared_state.company.tables import group_members, users
+from workfloor.shared_state.company.tables import group_members, groups, sites, users
 from workfloor.shared_state.errors import Invalid
 from workfloor.shared_state.itsm import tables as t
 from workfloor.shared_state.schema import Row
@@ -29,6 +29,13 @@ def _check_source(context: Context, item: Row) -> None:
             raise Invalid(f"An item of kind {kind} needs {column}, and no other kind takes it.")
 
 
+def _open_stock(context: Context, item: Row) -> None:
+    if item["kind"] == "accessory":
+        with context.state.automatically():
+            for site in context.state.find(sites):
+                context.state.insert(t.stock, item_id=item["id"], site_id=site["id"], quantity=0)
+
+
 _ITEM = ("name", "description", "price_cents", "fulfilment_group_id")
 (
     Records(
@@ -40,10 +47,16 @@ _ITEM = ("name", "description", "price_cents", "fulfilment_group_id")
         filters=("kind", "active"),
         key="item_id",
         validate=_check_source,
+        active=("fulfilment_group_id", "access_group_id"),
     )
     .offer_list("Find what can be ordered, and what no longer can. Prices are in cents.")
     .offer_get()
-    .offer_create(ADMINISTER, "Add an item to the catalogue.", *_ITEM, "kind", *_SOURCE.values())
+    .offer_create(
+        ADMINISTER,
+        "Add an item to the catalogue. An accessory starts with a stock level of 0 at each site.",
+        *(*_ITEM, "kind", *_SOURCE.values()),
+        then=_open_stock,
+    )
     .offer_update(
         ADMINISTER, "Edit or withdraw a catalogue item. Requests already made keep their prices.", *_ITEM, "active"
     )
@@ -126,7 +139,7 @@ def cancel_request_item(context: Context, request_item_id: Annotated[str, Edits(
 
 @server.changes(SELF_SERVICE)
 def cancel_request(context: Context, request_id: Request, reason: Reason) -> Row:
-    """Cancel an open request for good. Its open items and pending approvals go with it."""
+    """Cancel an open request for good. Its open items, open tasks and pending approvals go with it."""
     advance(context, t.requests, request_id, "be cancelled", ("open",), state="cancelled", closed_at=context.state.now)
     wind_up(context.state, request_id)
     note_automatically(context, request_id, f"Cancelled: {reason}")
@@ -180,6 +193,7 @@ def _deliver(context: Context, item: Row, person: Row, ci_id: str | None) -> Non
     elif item["licence_id"]:
         give_seat(context, item["licence_id"], person["id"])
     elif item["access_group_id"]:
+        require_active(context, groups, item["access_group_id"])
         if not is_member(state, person["id"], item["access_group_id"]):
             state.insert(group_members, group_id=item["access_group_id"], user_id=person["id"])
     else:

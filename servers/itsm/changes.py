@@ -28,6 +28,8 @@ def _after_edit(context: Context, before: Row, after: Row) -> None:
     after_reassignment(context, before, after)
     if before["risk"] != after["risk"]:
         require_state(before, "have its risk changed", *_UNSCHEDULED)
+        if after["kind"] == "standard":
+            raise Invalid("The risk of a standard change is low. If this one's is not, raise a normal change instead.")
     if (before["starts_at"], before["ends_at"]) != (after["starts_at"], after["ends_at"]):
         require_state(before, "be moved", *_UNSCHEDULED, "scheduled")
         _check_future(context, after)
@@ -66,7 +68,8 @@ def _check_future(context: Context, change: Row) -> None:
     .offer_count("kind", "risk", "state", "close_code", "service_id", "group_id")
     .offer_update(
         WORK_TICKETS,
-        "Edit, assign or move a change that has not ended. A scheduled change stays scheduled.",
+        "Edit or assign a change that has not ended, or move one that has not started. A scheduled change stays "
+        "scheduled, and its risk cannot be edited.",
         *("summary", "description", "risk", "group_id", "assignee_id", "starts_at", "ends_at", "backout_plan"),
         then=_after_edit,
     )
@@ -147,7 +150,7 @@ def create_change(
     risk: Annotated[str | None, t.changes["risk"], "Needed unless it is a standard change, whose risk is low."] = None,
     template_id: Annotated[str | None, t.changes["template_id"]] = None,
     assignee_id: Annotated[str | None, t.changes["assignee_id"]] = None,
-    backout_plan: Annotated[str | None, t.changes["backout_plan"], "A standard change takes its template's."] = None,
+    backout_plan: Annotated[str | None, t.changes["backout_plan"], "Left out, its template's, if any."] = None,
 ) -> Row:
     """Raise a change as a draft. Its item and kind cannot be edited afterwards. Nobody is asked to approve it yet."""
     state = context.state
@@ -158,7 +161,7 @@ def create_change(
             raise Invalid("The risk of a standard change is low. Leave risk out, or raise a normal change.")
         risk, backout_plan = "low", backout_plan or state.get(t.change_templates, template_id)["backout_plan"]
     if risk is None:
-        raise Invalid(f"A {kind} change needs a risk.")
+        raise Invalid("A normal or an emergency change needs a risk.")
     check_assignment(context, group_id, assignee_id)
     change = state.insert(
         t.changes,

@@ -59,6 +59,7 @@ def _check_delegation(context: Context, delegation: Row) -> None:
         filters=("department_id", "site_id", "manager_id", "employment", "active", "vip"),
         brief=_PERSON,
         validate=_check_manager,
+        active=("manager_id",),
     )
     .offer_list("Find people, including those who have left. Several may share a name.")
     .offer_get()
@@ -66,7 +67,7 @@ def _check_delegation(context: Context, delegation: Row) -> None:
     .offer_update(ADMINISTER, "Edit a person's details.", *_PROFILE, "home_phone", "away_until")
 )
 (
-    Records(server, groups, "group", "groups", BROWSE, filters=("kind", "manager_id", "active"))
+    Records(server, groups, "group", "groups", BROWSE, filters=("kind", "manager_id", "active"), active=("manager_id",))
     .offer_list("Find groups, with their managers.")
     .offer_get()
     .offer_create(ADMINISTER, "Add a group.", "name", "kind", "description", "manager_id", "restricted")

@@ -8,7 +8,7 @@ from workfloor.servers.itsm.base import server
 from workfloor.servers.paging import Page
 from workfloor.servers.records import Records, require_active, require_state
 from workfloor.servers.tool import Context
-from workfloor.shared_state.company.tables import groups, users
+from workfloor.shared_state.company.tables import users
 from workfloor.shared_state.errors import Invalid
 from workfloor.shared_state.itsm import tables as t
 from workfloor.shared_state.itsm.queries import all_dependants, seats_used
@@ -22,10 +22,6 @@ _CI_DETAILS = (
     *("name", "environment", "model", "serial", "description", "service_id", "support_group_id", "site_id"),
     *("contract_id", "warranty_ends_on", "cost_cents"),
 )
-
-
-def _check_support_group(context: Context, row: Row) -> None:
-    require_active(context, groups, row["support_group_id"])
 
 
 def _check_status(context: Context, before: Row, after: Row) -> None:
@@ -57,7 +53,7 @@ _SERVICE = ("name", "description", "tier", "owner_id", "support_group_id")
         "services",
         BROWSE,
         filters=("tier", "owner_id", "support_group_id", "active"),
-        validate=_check_support_group,
+        active=("owner_id", "support_group_id"),
     )
     .offer_list("Find IT services, with their tiers, owners and support groups.")
     .offer_get()
@@ -82,7 +78,7 @@ _SERVICE = ("name", "description", "tier", "owner_id", "support_group_id")
             "contract_id",
         ),
         brief=(*_CI_BRIEF, "holder_id"),
-        validate=_check_support_group,
+        active=("service_id", "support_group_id"),
     )
     .offer_list("Find configuration items (CIs): applications, hosts, network gear, printers and people's devices.")
     .offer_get()

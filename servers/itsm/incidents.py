@@ -44,6 +44,7 @@ def _after_edit(context: Context, before: Row, after: Row) -> None:
     derived: Row = {"priority": priority_of(after["impact"], after["urgency"])}
     if after["ci_id"] and changed.keys() & {"ci_id", "service_id"}:
         derived["service_id"] = _service_of(context, after["ci_id"], changed.get("service_id"))
+        require_active(context, t.services, derived["service_id"])
     if "caller_id" in changed:
         derived["site_id"] = state.get(users, after["caller_id"])["site_id"]
     if "group_id" in changed and "assignee_id" not in changed and not _stays(context, after):
@@ -107,8 +108,8 @@ def _check_outage(context: Context, outage: Row) -> None:
     .offer_update(
         WORK_TICKETS,
         "Edit, rate, assign or link an incident. Priority follows impact and urgency, and the service follows the "
-        "item; the SLA is not touched. An assignee starts a new incident. A new group drops an assignee who is not in "
-        "it. Once it is no longer open, only its problem and changes can be set.",
+        "item; the SLA is not touched. Assigning a new incident to a person puts it in progress. A new group drops an "
+        "assignee who is not in it. Once it is no longer open, only its problem and changes can be set.",
         *("summary", "description", "impact", "urgency", "category", "caller_id", "service_id", "ci_id"),
         *("group_id", "assignee_id", "parent_id", *_LINKS),
         then=_after_edit,
