@@ -9,7 +9,7 @@ from datetime import date
 from functools import cached_property
 from typing import Any, Literal
 
-from pydantic_core import CoreSchema, ErrorDetails, SchemaValidator, ValidationError, core_schema
+from pydantic_core import CoreSchema, ErrorDetails, SchemaValidator, ValidationError, core_schema, to_json
 
 from workfloor.policies.roles import Scope
 from workfloor.shared_state import clock
@@ -17,6 +17,8 @@ from workfloor.shared_state.errors import Invalid, unknown
 from workfloor.shared_state.schema import LINE, TABLES, Column, Kind, Table, ref
 
 MOST_ITEMS = 20
+TEXT_BYTES = 2_700
+"""What one text may take as JSON. A record has three long texts at most, and must fit in one result."""
 
 _KINDS: dict[type, Kind] = {str: "text", int: "integer", bool: "flag"}
 _JSON_TYPES = {"text": "string", "moment": "string", "day": "string", "integer": "integer", "flag": "boolean"}
@@ -128,6 +130,8 @@ class Arguments:
             return f"{name} cannot be empty."
         if column.kind in _FORMATS:
             return f"{name} must be {_FORMATS[column.kind]}, between the years 2000 and 2099."
+        if problem["type"] == "value_error":
+            return f"{name} takes more than {TEXT_BYTES} bytes as UTF-8. Shorten it."
         return f"{name}: {problem['msg']}."
 
 
@@ -176,8 +180,14 @@ def _value_schema(column: Column) -> CoreSchema:
         return core_schema.bool_schema(strict=True)
     text = core_schema.str_schema(min_length=1, max_length=column.maximum, strip_whitespace=True, strict=True)
     if column.kind == "text":
-        return text
+        return core_schema.no_info_after_validator_function(_text, text) if column.maximum > LINE else text
     return core_schema.no_info_after_validator_function(_moment if column.kind == "moment" else _day, text)
+
+
+def _text(text: str) -> str:
+    if len(to_json(text)) > TEXT_BYTES:
+        raise ValueError(text)
+    return text
 
 
 def _moment(text: str) -> str:

@@ -25,7 +25,7 @@ ADMINISTER = Permission("add, edit and deactivate users; assign roles; set up gr
 
 _MY_GROUPS = "(SELECT group_id FROM group_members WHERE user_id = :me)"
 _ON_THE_DESK = f"(SELECT id FROM groups WHERE name = '{SERVICE_DESK}') IN {_MY_GROUPS}"
-_WATCHED = "SELECT ticket_id FROM itsm_watchers WHERE user_id = :me"
+_WATCHED = "SELECT ticket_id FROM itsm_watchers WHERE user_id = :me AND substr(ticket_id, 1, 3) IN ('INC', 'REQ')"
 _TO_APPROVE = "SELECT ticket_id FROM itsm_approvals WHERE approver_id = :me"
 _MY_INCIDENTS = f"SELECT id FROM itsm_incidents WHERE caller_id = :me OR created_by_id = :me UNION {_WATCHED}"
 _OWN_REQUESTS = "SELECT id FROM itsm_requests WHERE requested_for_id = :me OR created_by_id = :me"

@@ -63,6 +63,7 @@ def test_the_core_set_keeps_the_desk(build, acting_as):
         ("submit_answer", {"answer": "  "}, "answer cannot be empty"),
         ("submit_answer", {"answer": "x" * 2001}, "at most 2000 characters"),
         ("submit_answer", {"answer": "x" * ARGUMENT_BYTES}, f"limit of {ARGUMENT_BYTES} bytes"),
+        ("submit_answer", {"answer": "漢" * 1000}, "more than 2700 bytes"),
         ("submit_answer", {"answer": "a\0b"}, "not text"),
         ("submit_answer", {"answer": "\ud800"}, "not text"),
         ("submit_answer", {"answer": float("nan")}, "a JSON object"),
@@ -152,3 +153,10 @@ def test_the_requester_answers_by_topic_and_only_so_often(build, acting_as):
     replies = [dispatcher.call("message_requester", {"message": "Anything else?"}) for _ in range(5)]
     assert "nothing to add" in replies[0].data["reply"]
     assert [reply.ok for reply in replies] == [True, True, True, True, False]
+
+
+def test_the_longest_record_fits_in_one_result(admin, build):
+    texts = dict.fromkeys(("description", "root_cause", "workaround"), "漢" * 899) | {"summary": "漢" * 160}
+    result = admin.call("itsm_update_problem", {"problem_id": build.problem()["id"], **texts})
+    assert result.ok
+    assert len(result.text.encode()) < 10_000

@@ -115,3 +115,10 @@ def test_not_even_an_admin_decides_another_persons_approval(build, acting_as, st
     admin = next(each for each in (build.staff("admin"), build.staff("admin")) if each["id"] != approval["approver_id"])
     assert "addressed to you" in acting_as(admin).call("itsm_decide_approval", decision).error
     assert acting_as(state.get(users, approval["approver_id"])).call("itsm_decide_approval", decision).ok
+
+
+def test_watching_a_problem_shows_an_employee_nothing_of_it(build, acting_as):
+    me, problem = build.person(), build.problem()
+    build.watcher(problem, me)
+    build.note(problem, "comment", text=SECRET)
+    assert acting_as(me).call("itsm_list_notes").data["items"] == []
