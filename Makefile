@@ -36,4 +36,4 @@ $(VENV)/.has-dev: TARGET := .[dev]
 $(VENV)/.has-run $(VENV)/.has-test $(VENV)/.has-dev: pyproject.toml | $(VENV)/.has-pip
 	@echo "Installing Workfloor into $(VENV) ..."
 	@$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable '$(TARGET)'
-	@touch $@ $(VENV)/.has-run
+	@touch $@ $(VENV)/.has-run $(if $(findstring dev,$(TARGET)),$(VENV)/.has-test)
