@@ -5,14 +5,14 @@ import sys
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, NoReturn
+from typing import TYPE_CHECKING, Annotated, Any, NoReturn
 
 import typer
 
 import workfloor
 from workfloor._cli.catalogue import Task
 from workfloor._cli.output import FAILED, OUR_ERROR, AsJson, say, say_json, say_table
-from workfloor.shared_state.errors import InputError
+from workfloor.shared_state.errors import InputError, unknown
 
 if TYPE_CHECKING:
     from workfloor.servers.dispatcher import Dispatcher
@@ -48,12 +48,22 @@ def start(
         say_json(servers)
 
 
-def tools(folder: Folder, as_json: AsJson = False) -> None:
+def tools(
+    folder: Folder,
+    names: Annotated[list[str] | None, typer.Argument(metavar="TOOL", help="Show these with their arguments.")] = None,
+    as_json: AsJson = False,
+) -> None:
     """List the tools of an episode's acting user."""
     with opened(folder) as dispatcher:
-        offered = dispatcher.tools()
+        by_name = {tool["name"]: tool for tool in dispatcher.tools()}
+    for name in names or ():
+        if name not in by_name:
+            raise InputError(unknown("tool", name, by_name))
+    offered = [by_name[name] for name in names or by_name]
     if as_json:
         say_json(offered)
+    elif names:
+        say("\n\n".join(map(_with_arguments, offered)))
     else:
         say_table(("tool", "description"), ((tool["name"], tool["description"]) for tool in offered))
 
@@ -130,6 +140,16 @@ def _reporting_damage(folder: Path) -> Iterator[None]:
 
     with reporting_damage(folder / STATE_FILE):
         yield
+
+
+def _with_arguments(tool: dict[str, Any]) -> str:
+    schema, lines = tool["inputSchema"], [f"{tool['name']}: {tool['description']}"]
+    for name, value in schema["properties"].items():
+        each = value.get("items", value)
+        form = ("list of " if "items" in value else "") + "|".join(each.get("enum", [each["type"]]))
+        required = ", required" if name in schema["required"] else ""
+        lines.append(f"  {name} ({form}{required}) {value.get('description', '')}".rstrip())
+    return "\n".join(lines)
 
 
 def _parse(argument: str) -> object:

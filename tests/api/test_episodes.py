@@ -158,6 +158,12 @@ def test_state_changed_other_than_through_the_tools_fails(cli, solved, tampering
     assert "differs" in cli("replay", solved).out
 
 
+def test_a_named_tool_is_shown_with_its_arguments(cli, refusal, folder):
+    assert "  reason (not_permitted|against_policy|" in cli("tools", folder, "decline_request").out
+    assert [tool["name"] for tool in cli("tools", folder, "submit_answer", "--json").json] == ["submit_answer"]
+    assert "Nearest: submit_answer" in refusal("tools", folder, "submit_anser")
+
+
 @pytest.mark.parametrize("command", ON_A_FOLDER, ids=lambda command: command[0])
 def test_a_folder_with_no_episode_says_how_to_make_one(refusal, tmp_path, command):
     assert "workfloor start" in refusal(*on(tmp_path, *command))
