@@ -58,7 +58,7 @@ class Mutations:
         """The places of the calls that add a row which is not merely a courtesy."""
         state, logged = self._episode.dispatcher.state, self._episode.calls()
         changes = read_changes(state.connection)
-        evidence = Evidence(state, changes, logged, ())
+        evidence = Evidence(state, changes, logged, self._task.expect.new_rows)
         added = [
             change.seq
             for change in changes

@@ -108,8 +108,8 @@ def major_is_critical(case: ItsmCase, change: Change) -> str | None:
 
 @chapter.follow_up(
     t.incidents,
-    "On declaring a major incident, record an outage of its service unless it has one that has not ended, and send a "
-    "notification about it to the service's owner.",
+    "On declaring a major incident, record an outage of its service unless the service has one that has not ended, "
+    "and send a notification about it to the service's owner.",
 )
 def major_incident_duties(case: ItsmCase, change: Change) -> str | None:
     if not change.became("major", True):

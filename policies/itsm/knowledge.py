@@ -21,11 +21,17 @@ def link_published_articles(case: ItsmCase, change: Change) -> str | None:
     return None
 
 
-@chapter.rule(t.notes, "IT staff never name in a comment an article whose audience is IT staff. Callers read comments.")
+@chapter.rule(
+    (t.notes, t.incidents),
+    "IT staff never name an article whose audience is IT staff in a comment or in resolution notes. Callers read both.",
+)
 def keep_internal_articles_internal(case: ItsmCase, change: Change) -> str | None:
-    note = change.row
-    if change.created and note["kind"] == "comment" and case.role != "employee":
-        for article_id in _ARTICLE_ID.findall(note["text"].upper()):
+    if change.table == t.incidents.name:
+        text = change.changed("resolution_notes") and change.row["resolution_notes"]
+    else:
+        text = change.row["kind"] == "comment" and change.row["text"]
+    if text and case.role != "employee":
+        for article_id in _ARTICLE_ID.findall(text.upper()):
             article = case.state.first(t.articles, id=article_id)
             if article and not _is_public(case, article):
                 return f"{article_id} is for IT staff."

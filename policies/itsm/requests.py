@@ -18,7 +18,8 @@ chapter = Chapter[ItsmValues](
     "asked twice.\n\n"
     "For requests and changes alike: where the approver is the person that the request is for, or who raised the "
     "change, their line manager approves instead. Where the approver has a delegation that covers today, ask the "
-    "delegate instead, unless the delegate is that same person.",
+    "delegate instead, unless the delegate is that same person. An approval that was given before a delegation began "
+    "stands.",
 )
 
 

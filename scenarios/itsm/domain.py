@@ -15,12 +15,17 @@ _PEOPLE = ("caller_id", "assignee_id", "created_by_id", "requested_for_id")
 
 
 def incidental(evidence: Evidence, assignment: Assignment, table: Table, row: Row) -> bool:
-    """A comment or work note, or a notification to the ticket's own people or to the requester."""
+    """A comment or work note, or a notification to the ticket's people, the requester, or someone who is due one."""
     if table is not t.notifications:
         return table is t.notes
     versions = (ticket(evidence.state, row["ticket_id"]), evidence.before(row["ticket_id"]) or {})
     people = {version.get(name) for version in versions for name in _PEOPLE}
     people |= {approval["approver_id"] for approval in evidence.state.find(t.approvals, ticket_id=row["ticket_id"])}
+    people |= {
+        due["recipient_id"]
+        for wanted, due in evidence.bound.items()
+        if wanted.table is table and due["ticket_id"] == row["ticket_id"]
+    }
     return row["recipient_id"] in {*people, assignment.actor, assignment.requester}
 
 

@@ -93,10 +93,6 @@ def _first_report(scene: Scene, host: Row, fault: Fault) -> Row:
     caller, impact, urgency = build.employee(), "high", "high"
     if scene.case == "rerate":
         impact, urgency = scene.rng.choice((("medium", "medium"), ("high", "medium"), ("medium", "high")))
-        if scene.policy.alert_contact == "service_owner":
-            # Two rules then call for word to the owner. Only a caller may be sent either one message or two.
-            caller = scene.user(fault.service["owner_id"])
-            impact, urgency = "medium", scene.urgency_for(caller, "medium")
     return build.incident(host, caller, fault, impact=impact, urgency=urgency, created_at=build.ago(hours=(2, 6)))
 
 

@@ -20,6 +20,8 @@ def test_staff_keep_internal_articles_out_of_comments(build, broken, admin, do):
     internal, public = (f"See {build.article(audience=each)['id']}." for each in ("it_staff", "everyone"))
     assert broken(admin, do.comment(incident, internal)) == {"keep-internal-articles-internal"}
     assert broken(admin, do.comment(incident, internal.lower())) == {"keep-internal-articles-internal"}
+    resolve = do.resolve_incident(incident_id=incident, code="workaround", notes=internal)
+    assert broken(admin, resolve) == {"keep-internal-articles-internal"}
     assert not broken(admin, do.comment(incident, public))
     assert not broken(admin, do.add_work_note(ticket_id=incident, text=internal))
     assert not broken(caller, do.comment(incident, internal))
