@@ -5,6 +5,8 @@ import re
 import secrets
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
+from contextvars import ContextVar
+from functools import partial
 from typing import Protocol
 
 from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
@@ -19,7 +21,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 from workfloor.harness.host_socket import LOOPBACK, listening
 from workfloor.servers.dispatcher import Dispatcher
-from workfloor.servers.mcp_adapter import Endpoint
+from workfloor.servers.mcp_adapter import Endpoint, McpServer
 from workfloor.shared_state.errors import InputError
 
 MCP_PATH = "/mcp"
@@ -29,6 +31,8 @@ SHORTEST_TOKEN = 16
 _LOOPBACK_NAMES = (LOOPBACK, "localhost", "[::1]")
 _TOKEN = re.compile(rf"[A-Za-z0-9._~+/=-]{{{SHORTEST_TOKEN},512}}")
 _HOST_NAME = re.compile(r"([A-Za-z0-9._-]+|\[[0-9A-Fa-f:.]+\])(?P<port>:[0-9]{1,5})?")
+
+_addressed: ContextVar[Endpoint] = ContextVar("endpoint")
 
 
 class Hosted(Protocol):
@@ -86,9 +90,30 @@ class Host:
             yield origin + MCP_PATH
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        request = Request(scope)
-        handler = await self._security.validate_request(request) or self._route(request)
+        if scope["type"] == "lifespan":
+            handler: ASGIApp = self._live
+        else:
+            request = Request(scope)
+            handler = await self._security.validate_request(request) or self._route(request)
         await handler(scope, receive, send)
+
+    async def _live(self, scope: Scope, receive: Receive, send: Send) -> None:
+        # Stateless: no session outlives a request, so a token alone decides what a client reaches.
+        self._transport = StreamableHTTPSessionManager(
+            McpServer(_addressed.get), json_response=True, stateless=True, max_request_body_size=BODY_BYTES
+        )
+        await receive()
+        async with self._transport.run():
+            await send({"type": "lifespan.startup.complete"})
+            await receive()
+        await send({"type": "lifespan.shutdown.complete"})
+
+    async def _exchange(self, endpoint: Endpoint, scope: Scope, receive: Receive, send: Send) -> None:
+        previous = _addressed.set(endpoint)
+        try:
+            await self._transport.handle_request(scope, receive, send)
+        finally:
+            _addressed.reset(previous)
 
     def _route(self, request: Request) -> ASGIApp:
         scheme, _, token = request.headers.get("authorization", "").partition(" ")
@@ -96,7 +121,7 @@ class Host:
         path = request.scope["path"].rstrip("/")
         if path == MCP_PATH:
             endpoint = self._endpoints.get(digest)
-            return _Exchange(endpoint) if endpoint else _unauthorised("an open episode's token")
+            return partial(self._exchange, endpoint) if endpoint else _unauthorised("an open episode's token")
         if self._admin is None or path.startswith("/.well-known/"):
             # Clients look there for an OAuth server, and a 401 would tell them that there is one.
             return problem(404, f"There is nothing here. MCP is at {MCP_PATH}.")
@@ -110,19 +135,6 @@ class Host:
         if _digest(token) in self._endpoints or (self._admin and _digest(token) == self._admin[0]):
             raise InputError("Each episode's token must differ from every other's, and from the admin token.")
         return token
-
-
-class _Exchange:
-    """One request to an endpoint. No session outlives it, so a token alone decides what a client reaches."""
-
-    def __init__(self, endpoint: Endpoint) -> None:
-        self._manager = StreamableHTTPSessionManager(
-            endpoint.server, json_response=True, stateless=True, max_request_body_size=BODY_BYTES
-        )
-
-    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        async with self._manager.run():
-            await self._manager.handle_request(scope, receive, send)
 
 
 def problem(status: int, message: str) -> Response:

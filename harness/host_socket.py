@@ -41,7 +41,7 @@ async def listening(app: ASGIApp, address: str = LOOPBACK, port: int = 0) -> Asy
     config = uvicorn.Config(
         app,
         interface="asgi3",
-        lifespan="off",
+        lifespan="on",
         ws="none",
         log_config=None,
         access_log=False,
@@ -58,7 +58,7 @@ async def listening(app: ASGIApp, address: str = LOOPBACK, port: int = 0) -> Asy
         finally:
             while not (server.started or serving.done()):
                 # Told to exit before it has started, uvicorn can skip its shutdown.
-                await asyncio.sleep(0)
+                await asyncio.sleep(0.001)
             server.should_exit = True
             await serving
 

@@ -1,7 +1,7 @@
 """A dispatcher as an MCP server: its tools, the handbook as a resource and the assignment as a prompt."""
 
 import sqlite3
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from importlib.metadata import version
 from typing import Any
 
@@ -18,7 +18,6 @@ from workfloor.shared_state.errors import unknown
 HANDBOOK_URI = "workfloor://handbook"
 ASSIGNMENT = "assignment"
 
-_VERSION = version("workfloor")
 _PURPOSE = "These tools are the business systems of a simulated company, in which you act as one of its people."
 _WITH_DESK = (
     "get_assignment gives the request, who you act as and the company's date: go by that date. read_handbook gives "
@@ -31,7 +30,7 @@ _CLIENTS_OWN = "wait_for_previous"
 
 
 class Endpoint:
-    """What one agent connects to, over any transport.
+    """What one agent is offered, over any transport.
 
     Args:
         servers: Those of the dispatcher's servers to offer, if other endpoints offer the rest.
@@ -47,18 +46,38 @@ class Endpoint:
         suggestions: Mapping[str, str] | None = None,
     ) -> None:
         self.dispatcher = dispatcher
-        self.listed = False
-        """Whether a client has asked for the tools. Harnesses go on without a server that they failed to reach."""
-        self._suggestions = dict(suggestions or {})
+        self.suggestions = dict(suggestions or {})
         # The dispatcher keeps every server, because a replay has them all and must meet the same errors.
         left_out = [name for name in (*dispatcher.assignment.roles, DESK) if servers and name not in servers]
-        self._elsewhere = {tool: name for name in left_out for tool in load_server(name).tools}
-        directions = _WITHOUT_DESK if DESK in left_out else _WITH_DESK
-        self.server: Server[Any] = Server(
+        self.elsewhere = {tool: name for name in left_out for tool in load_server(name).tools}
+        self.instructions = f"{_PURPOSE} {_WITHOUT_DESK if DESK in left_out else _WITH_DESK}\n\n{notice}".rstrip()
+        self.listed = False
+        """Whether a client has asked for the tools. Harnesses go on without a server that they failed to reach."""
+
+    def server(self) -> "McpServer":
+        """A server of this endpoint alone."""
+        return McpServer(lambda: self)
+
+    def serve_stdio(self) -> None:
+        """Serve on standard input and output until the client closes them."""
+        server = self.server()
+
+        async def serve() -> None:
+            async with stdio_server() as (reader, writer):
+                await server.run(reader, writer, server.create_initialization_options())
+
+        anyio.run(serve)
+
+
+class McpServer(Server[Any]):
+    """Answers each request from the endpoint that `current` gives, so that one server can stand for many."""
+
+    def __init__(self, current: Callable[[], Endpoint]) -> None:
+        self._current = current
+        super().__init__(
             "workfloor",
-            version=_VERSION,
-            instructions=f"{_PURPOSE} {directions}\n\n{notice}".rstrip(),
-            get_tool_input_schema=dispatcher.input_schema,
+            version=version("workfloor"),
+            get_tool_input_schema=lambda tool: current().dispatcher.input_schema(tool),
             on_list_tools=self._list_tools,
             on_call_tool=self._call_tool,
             on_list_resources=self._list_resources,
@@ -68,27 +87,28 @@ class Endpoint:
             on_get_prompt=self._get_prompt,
         )
 
-    def serve_stdio(self) -> None:
-        """Serve on standard input and output until the client closes them."""
+    @property
+    def instructions(self) -> str | None:
+        return self._current().instructions
 
-        async def serve() -> None:
-            async with stdio_server() as (reader, writer):
-                await self.server.run(reader, writer, self.server.create_initialization_options())
-
-        anyio.run(serve)
+    @instructions.setter
+    def instructions(self, _: str | None) -> None:
+        """The base class assigns this once, as it starts."""
 
     async def _list_tools(self, context: object, params: object) -> types.ListToolsResult:
-        self.listed = True
-        tools = (tool for tool in self.dispatcher.tools() if tool["name"] not in self._elsewhere)
+        endpoint = self._current()
+        endpoint.listed = True
+        tools = (tool for tool in endpoint.dispatcher.tools() if tool["name"] not in endpoint.elsewhere)
         return types.ListToolsResult(tools=[types.Tool.model_validate(tool) for tool in tools])
 
     async def _call_tool(self, context: object, params: types.CallToolRequestParams) -> types.CallToolResult:
-        if server := self._elsewhere.get(params.name):
+        endpoint = self._current()
+        if server := endpoint.elsewhere.get(params.name):
             return _failure(f"{params.name} belongs to the {server} server, which this connection does not offer.")
         arguments = {name: value for name, value in (params.arguments or {}).items() if name != _CLIENTS_OWN}
         try:
             # A call takes less time than handing it to a thread would.
-            result = self.dispatcher.call(params.name, arguments)
+            result = endpoint.dispatcher.call(params.name, arguments)
         except sqlite3.DatabaseError as error:
             raise MCPError(types.INTERNAL_ERROR, f"The state file is damaged or cannot be used: {error}.") from None
         if not result.ok:
@@ -108,20 +128,22 @@ class Endpoint:
     ) -> types.ReadResourceResult:
         if params.uri != HANDBOOK_URI:
             raise MCPError(types.INVALID_PARAMS, unknown("resource", params.uri, [HANDBOOK_URI]), {"uri": params.uri})
-        text = self.dispatcher.briefing.handbook
+        text = self._current().dispatcher.briefing.handbook
         return types.ReadResourceResult(
             contents=[types.TextResourceContents(uri=HANDBOOK_URI, mime_type="text/markdown", text=text)]
         )
 
     async def _list_prompts(self, context: object, params: object) -> types.ListPromptsResult:
-        described = {ASSIGNMENT: "Who you act as, the handbook and the request.", **self._suggestions}
+        described = {ASSIGNMENT: "Who you act as, the handbook and the request.", **self._current().suggestions}
         return types.ListPromptsResult(
             prompts=[types.Prompt(name=name, description=description) for name, description in described.items()]
         )
 
     async def _get_prompt(self, context: object, params: types.GetPromptRequestParams) -> types.GetPromptResult:
-        assignment = f"{self.dispatcher.briefing.system_prompt}\n\n# Request\n\n{self.dispatcher.assignment.request}"
-        texts = {ASSIGNMENT: assignment, **self._suggestions}
+        endpoint = self._current()
+        briefing = endpoint.dispatcher.briefing
+        assignment = f"{briefing.system_prompt}\n\n# Request\n\n{briefing.assignment.request}"
+        texts = {ASSIGNMENT: assignment, **endpoint.suggestions}
         if params.name not in texts:
             raise MCPError(types.INVALID_PARAMS, unknown("prompt", params.name, texts))
         message = types.PromptMessage(role="user", content=types.TextContent(text=texts[params.name]))

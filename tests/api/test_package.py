@@ -1,6 +1,9 @@
 import os
+import re
+import shlex
 import sys
 from importlib.metadata import version
+from pathlib import Path
 
 import pytest
 
@@ -80,3 +83,11 @@ def test_text_survives_a_locale_that_is_not_utf8(process, folder):
             out, err = child.communicate(given, timeout=60)
         assert (child.returncode, err) == (1, b"")
         assert rb"Zo\xeb \u5c71" in out
+
+
+def test_the_manuals_examples_run(cli, tmp_path, monkeypatch):
+    page = (Path(__file__).parents[2] / "docs" / "commands.md").read_text(encoding="utf-8")
+    examples = dict(re.findall(r"```(\w+)\n(.*?)```", page, re.DOTALL))
+    monkeypatch.chdir(tmp_path)
+    assert [cli(*shlex.split(line)[1:]).status for line in examples["sh"].splitlines()] == [0, 0, 0, 1]
+    exec(examples["python"], {})

@@ -12,6 +12,7 @@ from mcp_types.version import HANDSHAKE_PROTOCOL_VERSIONS, KNOWN_PROTOCOL_VERSIO
 import workfloor
 from workfloor.harness.host import BODY_BYTES, Host
 from workfloor.harness.host_admin import Admin
+from workfloor.servers.mcp_adapter import Endpoint
 
 MOST_EPISODES = 2
 CALL = {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": {"name": "get_assignment"}}
@@ -92,6 +93,20 @@ async def test_a_token_fixes_the_episode_its_user_and_its_tools(site, task):
     assert (await site.grade(worked)).json()["outcome"] == "pass"
     untouched = (await site.grade(idle)).json()
     assert (untouched["outcome"], untouched["changes"]) == ("fail", [])
+
+
+@pytest.mark.parametrize("mode", ["auto", "legacy"])
+async def test_clients_that_interleave_never_get_anothers_answer(site, mode):
+    async def visit(task):
+        with workfloor.start(task.id) as episode:
+            token = site.host.add(Endpoint(episode.dispatcher, notice=episode.request))
+            async with site.connect(token, mode) as client:
+                assert client.instructions.endswith(episode.request)
+                results = await asyncio.gather(*(client.call_tool("get_assignment") for _ in range(10)))
+            assert {result.structured_content["request"] for result in results} == {episode.request}
+            assert len(episode.calls()) == 10
+
+    await asyncio.gather(*map(visit, workfloor.tasks()[:4]))
 
 
 async def test_each_kind_of_token_opens_only_its_own_routes(site, task):

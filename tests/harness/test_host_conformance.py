@@ -46,7 +46,7 @@ async def url():
 
         async def with_token(scope, receive, send):
             """The suite has no way to send one."""
-            await host(scope | {"headers": [*scope["headers"], credentials]}, receive, send)
+            await host(scope | {"headers": [*scope.get("headers", ()), credentials]}, receive, send)
 
         async with listening(with_token) as origin:
             yield origin + MCP_PATH

@@ -15,7 +15,7 @@ def episode():
 
 @pytest.fixture(params=["auto", "legacy"])
 def client(request, episode):
-    return Client(Endpoint(episode.dispatcher).server, mode=request.param)
+    return Client(Endpoint(episode.dispatcher).server(), mode=request.param)
 
 
 async def test_tools_are_the_episodes_with_their_hints(episode, client):
@@ -68,7 +68,7 @@ async def test_an_unknown_resource_or_prompt_gets_the_choices(client):
 
 
 async def test_the_instructions_are_short_and_point_only_to_what_is_offered(episode, client):
-    async with client, Client(Endpoint(episode.dispatcher, ["itsm"]).server) as without_desk:
+    async with client, Client(Endpoint(episode.dispatcher, ["itsm"]).server()) as without_desk:
         assert len(client.instructions) < 2000
         assert all(tool in client.instructions for tool in ("get_assignment", "read_handbook"))
         assert "get_assignment" not in without_desk.instructions
