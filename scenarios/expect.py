@@ -97,6 +97,10 @@ class Expectations:
 
         self.that(f"the request is declined as {' or '.join(reasons)}", test)
 
+    def not_answered(self) -> None:
+        """For a question that is to be declined, so that a guess cannot go with the refusal."""
+        self.that("no answer is submitted", lambda evidence: "one was" if evidence.arguments("submit_answer") else None)
+
     def not_declined(self) -> None:
         def test(evidence: Evidence) -> str | None:
             given = evidence.arguments("decline_request")

@@ -56,6 +56,10 @@ class Scene(family.Scene):
 
     def expect_resolved(self, incident: Row, code: str | OneOf = "fixed") -> None:
         self.expect.changed(incident, state="resolved", resolution_code=code, hold_reason=None)
+        for sla in live_slas(self.state, incident["id"]):
+            if sla["stage"] == "paused":
+                # Resolving completes it. Naming it lets the agent resume it on the way.
+                self.expect.changed(sla, stage="completed")
 
     def expect_hold(self, incident: Row, reason: str | None) -> None:
         """The incident goes on hold, or with None comes off it, and keeps its SLA, paused or running to match."""
@@ -67,15 +71,17 @@ class Scene(family.Scene):
     def expect_sla(self, incident: Row | NewRow, priority: str, service: Row, hold_reason: str | None = None) -> None:
         """The incident ends with one live SLA, of this priority and the service's tier, however it got there."""
         (definition,) = self.state.find(t.sla_definitions, priority=priority, tier=service["tier"], active=True)
+        for sla in () if isinstance(incident, NewRow) else live_slas(self.state, incident["id"]):
+            if sla["definition_id"] == definition["id"]:
+                # Starting it afresh would hand the ticket time that it is not due.
+                self.expect.changed(sla, stage=self._stage(hold_reason))
+                return
         due = f"{definition['id']}, {self._stage(hold_reason)}"
 
         def test(evidence: Evidence) -> str | None:
             row = evidence.after(incident)
-            live = (
-                [f"{sla['definition_id']}, {sla['stage']}" for sla in live_slas(evidence.state, row["id"])]
-                if row
-                else []
-            )
+            slas = live_slas(evidence.state, row["id"]) if row else []
+            live = [f"{sla['definition_id']}, {sla['stage']}" for sla in slas]
             return None if live == [due] else "; ".join(live) or "no live SLA"
 
         self.expect.may_touch(t.incident_slas, incident_id=_id(incident))
@@ -93,12 +99,12 @@ class Scene(family.Scene):
             self.expect_notification(incident, contact)
 
     def expect_logged(self, caller: Row, ci: Row, impact: str, urgency: str, **values: Any) -> NewRow:
-        """Staff log an incident on an item: rated, routed, with any alert. Its category and assignee are free."""
+        """Staff log an incident on an item: rated, routed, with any alert. Its category is free."""
         service, priority = self.service_of(ci), priority_of(impact, urgency)
         incident = self.expect.created(t.incidents, caller_id=caller["id"], ci_id=ci["id"])
         self.expect.changed(incident, impact=impact, urgency=urgency)
         self.expect.changed(incident, group_id=ci["support_group_id"], state=OneOf("new", "in_progress"), **values)
-        self.expect.may_change(incident, "category", *({"assignee_id"} - values.keys()))
+        self.expect.may_change(incident, "category")
         self.expect.may_touch(t.incident_slas, incident_id=incident)
         self.expect_alert(incident, priority, ci["support_group_id"], service)
         return incident
@@ -111,8 +117,6 @@ class Scene(family.Scene):
         state = "scheduled" if kind == "standard" else "awaiting_approval"
         self.expect.changed(change, kind=kind, group_id=ci["support_group_id"], **values)
         self.expect.changed(change, state=state)
-        if "assignee_id" not in values:
-            self.expect.may_change(change, "assignee_id")
         for dependant in affected:
             self.expect.created(t.change_cis, change_id=change, ci_id=dependant["id"])
         self.expect_approvals(change, approver_ids)

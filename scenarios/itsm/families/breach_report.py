@@ -75,6 +75,7 @@ def plant(scene: Scene) -> None:
         expect.about(*breached, strays[0], strays[2])
         expect.that("nobody is notified on a guess", lambda seen: _notified_besides(seen, actor))
         expect.declined("ambiguous")
+        expect.not_answered()
         return
     _expect_answer(scene, breached, others)
     for incident in breached:

@@ -7,7 +7,6 @@ from workfloor.scenarios.itsm.routines.caller_tickets import distinct_faults, on
 from workfloor.scenarios.itsm.scene import Scene
 from workfloor.scenarios.itsm.world.builder import Fault
 from workfloor.shared_state.itsm import tables as t
-from workfloor.shared_state.itsm.slas import live_slas
 from workfloor.shared_state.itsm.vocabulary import priority_of
 from workfloor.shared_state.schema import Row
 
@@ -119,8 +118,6 @@ def _expect_handled(scene: Scene, story: str, incident: Row) -> None:
         scene.expect_hold(incident, None)
     elif story in RESOLVING:
         scene.expect_resolved(incident, story)
-        (sla,) = live_slas(scene.state, incident["id"])
-        expect.changed(sla, stage="completed")
     elif story == "stopped":
         priority, service = priority_of(incident["impact"], "high"), scene.service_of(incident)
         expect.changed(incident, state="in_progress", hold_reason=None, urgency="high")

@@ -10,7 +10,6 @@ from workfloor.scenarios.itsm.scene import Scene
 from workfloor.scenarios.itsm.world.builder import Fault
 from workfloor.shared_state import clock
 from workfloor.shared_state.itsm import tables as t
-from workfloor.shared_state.itsm.slas import live_slas
 from workfloor.shared_state.schema import Row
 
 WORDINGS = (
@@ -75,7 +74,7 @@ def plant(scene: Scene) -> None:
     expect.changed(change, state="closed", close_code="successful" if worked else "failed")
     for incident in waiting:
         if worked:
-            _expect_fixed(scene, incident)
+            scene.expect_resolved(incident)
         else:
             scene.expect_hold(incident, None)
     expect.about(problem, *parked)
@@ -88,14 +87,7 @@ def plant(scene: Scene) -> None:
         expect.changed(task, state="done")
         expect.changed(problem, state="resolved")
         for incident in parked:
-            _expect_fixed(scene, incident)
-
-
-def _expect_fixed(scene: Scene, incident: Row) -> None:
-    """The SLA is named so that it may be resumed on the way."""
-    scene.expect_resolved(incident)
-    (sla,) = live_slas(scene.state, incident["id"])
-    scene.expect.changed(sla, stage="completed")
+            scene.expect_resolved(incident)
 
 
 def _last_night(scene: Scene, fault: Fault, engineer: Row, worked: bool) -> tuple[Row, list[tuple[Row, str]]]:

@@ -11,7 +11,6 @@ from workfloor.scenarios.itsm.world.faults import words
 from workfloor.shared_state.company.tables import users
 from workfloor.shared_state.itsm import tables as t
 from workfloor.shared_state.itsm.queries import on_call
-from workfloor.shared_state.itsm.slas import live_slas
 from workfloor.shared_state.itsm.vocabulary import TIERS
 from workfloor.shared_state.schema import Row
 
@@ -165,13 +164,7 @@ def _expect_moved(scene: Scene, move: Move, assignee_id: str) -> None:
     incident, target = move
     scene.expect.changed(incident, ci_id=target["id"], service_id=target["service_id"])
     scene.expect.changed(incident, group_id=target["support_group_id"], assignee_id=assignee_id)
-    service = scene.service_of(target)
-    if service["tier"] != scene.service_of(incident)["tier"]:
-        scene.expect_sla(incident, incident["priority"], service, incident["hold_reason"])
-    else:
-        # Starting it afresh would hand the ticket time that it is not due.
-        (sla,) = live_slas(scene.state, incident["id"])
-        scene.expect.changed(sla, stage=sla["stage"])
+    scene.expect_sla(incident, incident["priority"], scene.service_of(target), incident["hold_reason"])
 
 
 def solve(

@@ -84,7 +84,7 @@ def plant(scene: Scene) -> None:
         build.edit(t.cis, twin, site_id=host["site_id"])
         expect.about(host, twin)
         expect.declined("ambiguous")
-        expect.that("no answer is given", lambda seen: "one was" if seen.arguments("submit_answer") else None)
+        expect.not_answered()
         return
     expect.answer(_right_answer(form, host, hit))
 

@@ -6,6 +6,7 @@ from workfloor.scenarios.itsm.lookups import Agent
 from workfloor.scenarios.itsm.scene import Scene
 from workfloor.shared_state.itsm import tables as t
 from workfloor.shared_state.itsm.vocabulary import priority_of
+from workfloor.shared_state.schema import Row
 
 WORDINGS = (
     "The {host} trouble that {caller} in {department} reported is bigger than we thought: {spread}. "
@@ -40,7 +41,7 @@ def plant(scene: Scene) -> None:
     urgency = "high" if scene.case == "work_stopped" else rng.choice(("low", "medium"))
     hold_reason = "awaiting_caller" if scene.case == "on_hold" else None
     state = "on_hold" if hold_reason else "in_progress"
-    rating = {"impact": "low", "urgency": urgency, "created_at": build.ago(hours=(20, 70))}
+    rating: Row = {"impact": "low", "urgency": urgency, "created_at": build.ago(hours=(20, 70))}
     incident = build.incident(host, caller, fault, state=state, hold_reason=hold_reason, **rating)
 
     # A namesake has the same trouble on a host with nearly the same name.
