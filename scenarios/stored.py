@@ -1,6 +1,5 @@
 """An episode on disk, as a server opens it. Nothing here loads a family, so no server holds a check or a solution."""
 
-from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from functools import cache
 from pathlib import Path
@@ -43,7 +42,7 @@ def content_version() -> str:
     return source_hash(*(Path(package.__path__[0]) for package in (shared_state, policies, servers, scenarios)))
 
 
-def open_episode(folder: Path, servers: Sequence[str] | None = None) -> Dispatcher:
+def open_episode(folder: Path) -> Dispatcher:
     """Resume the episode in a folder. The caller closes `dispatcher.state.connection`.
 
     Raises:
@@ -53,7 +52,7 @@ def open_episode(folder: Path, servers: Sequence[str] | None = None) -> Dispatch
     state = storage.open_file(path)
     try:
         with storage.reporting_damage(path):
-            return Dispatcher(state, Header.read(state, path).assignment, servers)
+            return Dispatcher(state, Header.read(state, path).assignment)
     except BaseException:
         state.connection.close()
         raise

@@ -33,10 +33,8 @@ class Task:
 
     def set_up(self, state: State) -> None:
         """Plant the task in a fresh copy of its world."""
-        execute = state.connection.execute
         for sql, parameters in self._script:
-            execute(sql, parameters)
-        execute("DELETE FROM _changes")
+            state.connection.execute(sql, parameters)
 
     @cached_property
     def _script(self) -> list[tuple[str, tuple[object, ...]]]:

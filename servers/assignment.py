@@ -49,6 +49,7 @@ class Assignment:
     """The actor's role on each server of the episode. It is fixed at the start."""
     request: str = ""
     requester: str | None = None
+    """None in a sandbox, where a real person makes the requests."""
     replies: Mapping[str, str] = field(default_factory=dict)
     """What the requester says when asked about a topic."""
     rules: str = "audit"

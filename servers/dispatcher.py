@@ -12,7 +12,6 @@ from typing import Any
 from workfloor.policies.roles import Role
 from workfloor.servers.assignment import Assignment, Briefing
 from workfloor.servers.paging import render
-from workfloor.servers.registry import DESK
 from workfloor.servers.seat import Offer, seat_for
 from workfloor.servers.tool import Context
 from workfloor.servers.view import View
@@ -59,16 +58,12 @@ class Dispatcher:
     """Runs one user's calls on an open state, from any thread.
 
     Each call is a transaction of its own, unless the connection is in one already.
-
-    Args:
-        servers: The servers to offer. By default, all of the assignment's and the desk.
     """
 
-    def __init__(self, state: State, assignment: Assignment, servers: Sequence[str] | None = None) -> None:
+    def __init__(self, state: State, assignment: Assignment) -> None:
         self.state, self.assignment = state, assignment
         self.lock = threading.RLock()
-        offered = tuple(servers or (*assignment.roles, DESK))
-        self._seat = seat_for(state.policy, tuple(assignment.roles.items()), offered, assignment.tools)
+        self._seat = seat_for(state.policy, tuple(assignment.roles.items()), assignment.tools)
         self.briefing = Briefing(state, assignment)
         self._contexts: dict[Role, Context] = {}
         self._sealed = False

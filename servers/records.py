@@ -207,15 +207,18 @@ class Records:
         return parameters, tests
 
     def _conditions(self, context: Context, tests: Mapping[str, str], given: dict[str, Any]) -> list[str]:
-        conditions = [
-            f"({tests[name]}) IS NOT 1" if name in self.switches and not value else tests[name]
-            for name, value in given.items()
-            if name != "query"
-        ]
+        conditions = [self._condition(name, tests[name], value) for name, value in given.items() if name != "query"]
         if "query" in given:
             condition, given["query"] = context.view.search(self.table, given["query"])
             conditions.append(condition)
         return conditions
+
+    def _condition(self, name: str, test: str, value: object) -> str:
+        if name in self.switches:
+            return test if value else f"({test}) IS NOT 1"
+        # The planner takes a flag to split a table in half, though few rows differ from its default.
+        is_rare = isinstance(value, bool) and value != self.table[name].default
+        return f"unlikely({test})" if is_rare else test
 
 
 def check_period(row: Row) -> None:

@@ -49,12 +49,12 @@ class Seat:
 
 
 @cache
-def seat_for(policy_json: str, roles: tuple[tuple[str, str], ...], servers: tuple[str, ...], tool_set: str) -> Seat:
-    """Raises InputError if a server is not among the episode's, or a role is unknown."""
-    seat, role_names = Seat({}, {}), dict(roles)
-    for name in servers:
+def seat_for(policy_json: str, roles: tuple[tuple[str, str], ...], tool_set: str) -> Seat:
+    """Raises InputError if a role is unknown."""
+    seat = Seat({}, {})
+    for name, role_name in (*roles, (DESK, "")):
         server = load_server(name)
-        role = NO_ROLE if name == DESK else _role(policy_json, name, role_names)
+        role = NO_ROLE if name == DESK else _role(policy_json, name, role_name)
         for tool in server.tools.values():
             if tool.needs and tool.needs not in role.permissions:
                 seat.forbidden[tool.name] = role
@@ -65,13 +65,11 @@ def seat_for(policy_json: str, roles: tuple[tuple[str, str], ...], servers: tupl
     return seat
 
 
-def _role(policy_json: str, server: str, role_names: dict[str, str]) -> Role:
-    if server not in role_names:
-        raise InputError(f"This episode has no {server} server. It has: {', '.join(role_names)}.")
+def _role(policy_json: str, server: str, name: str) -> Role:
     roles = handbook_of(server, policy_json).roles
-    if role_names[server] not in roles:
-        raise InputError(unknown("role", role_names[server], roles))
-    return roles[role_names[server]]
+    if name not in roles:
+        raise InputError(unknown("role", name, roles))
+    return roles[name]
 
 
 def _is_withheld(parameter: Parameter, tool: Tool, role: Role) -> bool:

@@ -9,6 +9,9 @@ from pydantic_core import from_json
 
 from workfloor.shared_state.schema import Row
 
+UNLOGGED = "unlogged"
+"""While `_meta` has this entry, as it does when a task is being set up, changes are not logged."""
+
 
 @dataclass(slots=True)
 class Change:

@@ -10,6 +10,7 @@ import sqlalchemy as sa
 from sqlalchemy.dialects import sqlite
 from sqlalchemy.schema import CreateIndex, CreateTable, SchemaItem
 
+from workfloor.shared_state.changes import UNLOGGED
 from workfloor.shared_state.schema import TABLES, Column, Table
 
 
@@ -46,7 +47,8 @@ def log_changes(connection: sqlite3.Connection, tables: Sequence[Table]) -> None
             ("DELETE", "old.id", old, "NULL"),
         ):
             connection.execute(
-                f"CREATE TRIGGER _log_{table.name}_{event.lower()} AFTER {event} ON {table.name} BEGIN "
+                f"CREATE TRIGGER _log_{table.name}_{event.lower()} AFTER {event} ON {table.name} "
+                f"WHEN NOT EXISTS (SELECT 1 FROM _meta WHERE name = '{UNLOGGED}') BEGIN "
                 f"INSERT INTO _changes (table_name, row_id, old_row, new_row) "
                 f"VALUES ('{table.name}', {key}, {before}, {after}); END"
             )

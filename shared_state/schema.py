@@ -46,17 +46,23 @@ def paragraph(name: str, doc: str = "", *, optional: bool = False) -> Column:
 
 
 def choice(
-    name: str, choices: Sequence[str], doc: str = "", *, default: str | None = None, optional: bool = False
+    name: str,
+    choices: Sequence[str],
+    doc: str = "",
+    *,
+    default: str | None = None,
+    optional: bool = False,
+    indexed: bool = False,
 ) -> Column:
-    return Column(name, "text", doc, optional, default, tuple(choices), indexed=True)
+    return Column(name, "text", doc, optional, default, tuple(choices), indexed=indexed)
 
 
 def integer(name: str, doc: str = "", *, minimum: int = 0, maximum: int = 10**12, default: int | None = None) -> Column:
     return Column(name, "integer", doc, default=default, minimum=minimum, maximum=maximum)
 
 
-def flag(name: str, doc: str = "", *, default: bool | None = False) -> Column:
-    return Column(name, "flag", doc, default=default)
+def flag(name: str, doc: str = "", *, default: bool | None = False, indexed: bool = False) -> Column:
+    return Column(name, "flag", doc, default=default, indexed=indexed)
 
 
 def moment(name: str, doc: str = "", *, optional: bool = False, indexed: bool = False) -> Column:

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from functools import cache, cached_property
 from typing import Any
 
-from workfloor.shared_state.changes import Change, last_change
+from workfloor.shared_state.changes import UNLOGGED, Change, last_change, net
 from workfloor.shared_state.errors import Invalid
 from workfloor.shared_state.schema import TABLES, Row, Table
 
@@ -143,15 +143,24 @@ class State:
 
 
 def statements(changes: Iterable[Change]) -> Iterator[tuple[str, tuple[Any, ...]]]:
-    """The SQL that makes, in order, changes which were logged on another copy of a world."""
-    for change in changes:
-        table = TABLES[change.table]
-        if change.after is None:
-            yield _delete(table), (change.id,)
-        elif change.before is None:
-            yield _insert(table), tuple(change.after.values())
-        elif names := tuple(change.columns()):
-            yield _update(table, names), (*(change.after[name] for name in names), change.id)
+    """The SQL that brings about, unlogged, the net effect of changes made on another copy of a world.
+
+    A table's new rows go in one statement, because each statement flushes a search index. Tables go in the order of
+    their declaration, which puts a row after those that it refers to.
+    """
+    by_table: dict[Table, list[Change]] = {table: [] for table in TABLES.values()}
+    for change in net(changes):
+        by_table[TABLES[change.table]].append(change)
+    yield f"INSERT INTO _meta VALUES ('{UNLOGGED}', 'true')", ()
+    for table, own in by_table.items():
+        yield from ((_delete(table), (change.id,)) for change in own if change.deleted)
+        if added := [change.row for change in own if change.created]:
+            yield _insert(table, len(added)), tuple(value for row in added for value in row.values())
+        for change in own:
+            if change.before and change.after:
+                names = tuple(change.columns())
+                yield _update(table, names), (*(change.after[name] for name in names), change.id)
+    yield f"DELETE FROM _meta WHERE name = '{UNLOGGED}'", ()
 
 
 @cache
@@ -163,8 +172,9 @@ def _select(table: Table, shape: tuple[tuple[str, int], ...]) -> str:
 
 
 @cache
-def _insert(table: Table) -> str:
-    return f"INSERT INTO {table.name} ({', '.join(table.names)}) VALUES ({', '.join('?' * len(table.names))})"
+def _insert(table: Table, rows: int = 1) -> str:
+    row = f"({', '.join('?' * len(table.names))})"
+    return f"INSERT INTO {table.name} ({', '.join(table.names)}) VALUES {', '.join([row] * rows)}"
 
 
 @cache

@@ -54,7 +54,7 @@ def message_requester(
         if topic not in known:
             raise Invalid(unknown("topic", topic, known))
     sent = context.state.value("SELECT count(*) FROM _calls WHERE tool = 'message_requester' AND status = 'ok'")
-    if assignment.request and sent >= MOST_MESSAGES:
+    if assignment.requester and sent >= MOST_MESSAGES:
         raise Invalid(f"The requester takes {MOST_MESSAGES} messages, and has had them. Go on with what you know.")
     replies = [assignment.replies[topic] for topic in dict.fromkeys(topics) if topic in assignment.replies]
     return {"reply": " ".join(replies) or "I have nothing to add to my request."}

@@ -47,7 +47,7 @@ users = Table(
     ref("site_id", sites),
     ref("manager_id", "users", "Line manager.", optional=True),
     choice("employment", ("employee", "contractor"), default="employee"),
-    flag("active", "False once the person has left.", default=True),
+    flag("active", "False once the person has left.", default=True, indexed=True),
     flag("vip"),
     day("started_on"),
     stamp(day("left_on", optional=True)),

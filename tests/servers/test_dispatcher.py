@@ -147,7 +147,7 @@ def test_the_pages_of_the_handbook_make_the_one_in_the_system_prompt(admin):
 
 
 def test_the_requester_answers_by_topic_and_only_so_often(build, acting_as):
-    dispatcher = acting_as(build.staff(), request="Book it.", replies={"timing": "Friday."})
+    dispatcher = acting_as(build.staff(), requester=build.employee()["id"], replies={"timing": "Friday."})
     ask = {"message": "When, and why?", "topics": ["timing", "reason"]}
     assert dispatcher.call("message_requester", ask).data == {"reply": "Friday."}
     replies = [dispatcher.call("message_requester", {"message": "Anything else?"}) for _ in range(5)]
