@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, NamedTuple
+from typing import Annotated, Any, NamedTuple
 
 from workfloor.policies.roles import Permission
 from workfloor.policies.rules import listed
@@ -15,8 +15,13 @@ from workfloor.shared_state.schema import Column, Row, Table, choice, flag, inte
 Validate = Callable[[Context, Row], None]
 """Raises `Invalid` if a record, as it has just been written, makes no sense."""
 
-_LIMIT = Parameter("limit", integer("limit", minimum=1, maximum=100), default=PAGE_ROWS)
+_LIMIT = Parameter(
+    "limit", integer("limit", "Long rows make a page shorter.", minimum=1, maximum=100), default=PAGE_ROWS
+)
 _OFFSET = Parameter("offset", integer("offset", "The last page's next_offset.", maximum=10**6))
+
+Limit = Annotated[int, _LIMIT.column]
+Offset = Annotated[int, _OFFSET.column]
 
 
 class Switch(NamedTuple):

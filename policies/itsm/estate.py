@@ -10,7 +10,10 @@ from workfloor.shared_state.itsm import tables as t
 from workfloor.shared_state.itsm.queries import live_dependants, open_incidents
 from workfloor.shared_state.itsm.vocabulary import OPEN_CHANGE
 
-chapter = Chapter[ItsmValues]("Configuration items, devices and licences")
+chapter = Chapter[ItsmValues](
+    "Configuration items, devices and licences",
+    "IT staff may issue a device or allocate a seat with no catalogue request when they are asked to.",
+)
 
 
 @chapter.rule(

@@ -20,7 +20,9 @@ chapter = Chapter[ItsmValues](
     "the two: critical if both are high, high for high with medium, moderate for two mediums or high with low, low for "
     "medium with low, and planning if both are low. "
     "The resolution code is fixed when the cause is gone, workaround when the fault remains and the caller "
-    "can work round it, no_fault_found when nothing was wrong, and no_response when the caller stopped answering.",
+    "can work round it, no_fault_found when nothing was wrong, and no_response when the caller stopped answering.\n\n"
+    "Before logging a fault, look at the caller's earlier incidents on that item. If one for the same fault was "
+    "resolved in the last {reopen_days} days and is not closed, reopen it instead.",
 )
 
 
@@ -160,8 +162,8 @@ def resolve_children_first(case: ItsmCase, change: Change) -> str | None:
 
 @chapter.rule(
     t.incidents,
-    "The code no_response is used only after IT staff have left {chasers} or more comments since the caller's last "
-    "comment, not counting any left today.",
+    "The code no_response is used only after IT staff have left {chasers} or more chasers. A chaser is any comment "
+    "of theirs since the caller's last comment, a first question included, that was left before today.",
 )
 def chase_before_giving_up(case: ItsmCase, change: Change) -> str | None:
     if not change.became("resolution_code", "no_response"):
@@ -196,8 +198,8 @@ def wait_before_closing(case: ItsmCase, change: Change) -> str | None:
 
 @chapter.rule(
     t.incidents,
-    "If a fault comes back, its resolved incident is reopened only within {reopen_days} days of being resolved. After "
-    "that, or once it is closed, log a new incident.",
+    "An incident is reopened only within {reopen_days} days of being resolved. If its fault comes back after that, or "
+    "once it is closed, log a new incident.",
 )
 def reopen_in_time(case: ItsmCase, change: Change) -> str | None:
     if change.was("state") == "resolved" and change.row["state"] in OPEN_INCIDENT:

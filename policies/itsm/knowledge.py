@@ -9,7 +9,10 @@ from workfloor.shared_state.changes import Change
 from workfloor.shared_state.itsm import tables as t
 from workfloor.shared_state.schema import Row
 
-chapter = Chapter[ItsmValues]("Knowledge", "An article's audience is that of its knowledge base.")
+chapter = Chapter[ItsmValues](
+    "Knowledge",
+    "An article's audience is that of its knowledge base. Any article's advice may be passed on in your own words.",
+)
 
 _ARTICLE_ID = re.compile(r"\bKB\d{7}\b")
 

@@ -57,7 +57,10 @@ def roles(policy: ItsmValues) -> list[Role]:
             ),
             **dict.fromkeys(
                 (t.problems, t.changes, t.tasks),
-                Scope(_MY_GROUPS_OR_MINE, "problems, changes and tasks of their groups, or raised by them"),
+                Scope(
+                    _MY_GROUPS_OR_MINE,
+                    "problems, changes and tasks whose own group is one of theirs, or that they raised",
+                ),
             ),
             t.cis: Scope(f"t.support_group_id IN {_MY_GROUPS}", "configuration items that their groups support"),
             t.request_items: Scope(f"t.group_id IN {_MY_GROUPS}", "requested items that their groups fulfil"),

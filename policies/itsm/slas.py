@@ -11,7 +11,8 @@ from workfloor.shared_state.itsm.vocabulary import OPEN_INCIDENT
 
 chapter = Chapter[ItsmValues](
     "SLAs",
-    "Hours to resolve, by service tier and priority: {sla_hours}. The system starts an SLA when an incident is logged "
+    "Hours to resolve, by service tier and priority: {sla_hours}. Each SLA definition says whether these are business "
+    "hours. The system starts an SLA when an incident is logged "
     "or reopened, and stops it when the incident is resolved or cancelled. Everything in between is done by hand. An "
     "SLA is breached when it is running and its due time has passed.",
 )
@@ -19,8 +20,8 @@ chapter = Chapter[ItsmValues](
 
 @chapter.follow_up(
     (t.incidents, t.services),
-    "When an open incident's priority or its service's tier changes, cancel its SLA and start one from the active "
-    "definition for the new priority and tier.",
+    "When an open incident's priority changes, or it comes under a service of another tier, cancel its SLA and start "
+    "one from the active definition for the new priority and tier.",
 )
 def replace_sla(case: ItsmCase, change: Change) -> str | None:
     if change.table == t.services.name:

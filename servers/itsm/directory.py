@@ -5,7 +5,8 @@ from typing import Annotated, Literal
 from workfloor.policies.itsm.roles import ADMINISTER, BROWSE, MANAGE_GROUPS, READ_IT, SELF_SERVICE
 from workfloor.servers.arguments import Edits, reads
 from workfloor.servers.itsm.base import server
-from workfloor.servers.records import Records, Switch, require_active
+from workfloor.servers.paging import PAGE_ROWS
+from workfloor.servers.records import Limit, Offset, Records, Switch, require_active
 from workfloor.servers.tool import Context
 from workfloor.shared_state.company.tables import (
     delegations,
@@ -125,17 +126,21 @@ Records(server, role_assignments, "role", "roles", READ_IT, filters=("user_id", 
 
 
 @server.reads(READ_IT)
-def list_group_members(context: Context, group_id: Annotated[str, reads(groups)], offset: int = 0) -> Row:
+def list_group_members(
+    context: Context, group_id: Annotated[str, reads(groups)], limit: Limit = PAGE_ROWS, offset: Offset = 0
+) -> Row:
     """List the people in a group, and whether each is away."""
     member = "t.id IN (SELECT user_id FROM group_members WHERE group_id = :group_id)"
-    return context.view.page(users, [member], {"group_id": group_id}, columns=_PERSON, offset=offset)
+    return context.view.page(users, [member], {"group_id": group_id}, columns=_PERSON, limit=limit, offset=offset)
 
 
 @server.reads(READ_IT)
-def list_user_groups(context: Context, user_id: Annotated[str, reads(users)], offset: int = 0) -> Row:
+def list_user_groups(
+    context: Context, user_id: Annotated[str, reads(users)], limit: Limit = PAGE_ROWS, offset: Offset = 0
+) -> Row:
     """List the groups that a person is in."""
     joined = "t.id IN (SELECT group_id FROM group_members WHERE user_id = :user_id)"
-    return context.view.page(groups, [joined], {"user_id": user_id}, offset=offset)
+    return context.view.page(groups, [joined], {"user_id": user_id}, limit=limit, offset=offset)
 
 
 @server.reads(READ_IT)

@@ -5,8 +5,8 @@ from typing import Annotated
 from workfloor.policies.itsm.roles import ADMINISTER, BROWSE, FULFIL, KEEP_CIS, PLAN, READ_IT
 from workfloor.servers.arguments import Edits, reads
 from workfloor.servers.itsm.base import server
-from workfloor.servers.paging import Page
-from workfloor.servers.records import Records, require_active, require_state
+from workfloor.servers.paging import PAGE_ROWS, Page
+from workfloor.servers.records import Limit, Offset, Records, require_active, require_state
 from workfloor.servers.tool import Context
 from workfloor.shared_state.company.tables import users
 from workfloor.shared_state.errors import Invalid
@@ -143,11 +143,13 @@ def allocate_seat(
 
 
 @server.reads(READ_IT)
-def get_ci_impact(context: Context, ci_id: Annotated[str, reads(t.cis)], offset: int = 0) -> Row:
+def get_ci_impact(
+    context: Context, ci_id: Annotated[str, reads(t.cis)], limit: Limit = PAGE_ROWS, offset: Offset = 0
+) -> Row:
     """List every item that depends on this one, in any status, nearest first. `steps` is 1 for a direct dependant."""
     steps = all_dependants(context.state, ci_id)
     dependants = [ci | {"steps": steps[ci["id"]]} for ci in context.view.among(t.cis, list(steps), _CI_BRIEF)]
-    return Page(dependants[offset:], len(dependants), offset)
+    return Page(dependants[offset : offset + limit], len(dependants), offset)
 
 
 @server.changes(KEEP_CIS)

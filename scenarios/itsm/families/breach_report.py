@@ -17,8 +17,8 @@ from workfloor.shared_state.itsm.vocabulary import HOLD_REASONS
 from workfloor.shared_state.schema import Row
 
 WORDINGS = (
-    "I'm looking at the open incidents {which}. {question} Also notify the assignee of each breached one about it, or "
-    "the manager of its group if the assignee is away.",
+    "I've been asked about the open incidents {which}. {question} Also notify the assignee of each breached one "
+    "about it, or the manager of its group if the assignee is away.",
     "SLA check on the open tickets {which}, please. Each one in breach needs a notification to its assignee (to its "
     "group's manager when the assignee is away). {question}",
     "For the service review I need to know about the open incidents {which}. {question} While you are there, send a "
@@ -26,7 +26,7 @@ WORDINGS = (
 )
 QUESTIONS = {
     "Which of them have breached their SLA? Answer with the ids only.": "ids",
-    "Give me the ids, and nothing else, of those whose SLA is breached right now.": "ids",
+    "In your answer, list just the ids of those whose SLA is breached right now.": "ids",
     "How many are in breach right now? Answer with one number.": "count",
     "Tell me how many have a breached SLA, as a single figure.": "count",
     "Of the SLAs that are running and not yet breached, when does the first fall due? Answer with an ISO time.": "next",
@@ -34,7 +34,7 @@ QUESTIONS = {
 }
 UNASSIGNED = (
     " A breached one that has no assignee should be assigned to whoever is on call for its group now.",
-    " If nobody has a breached ticket, assign it to its group's current on-call person.",
+    " Where a breached ticket is unassigned, give it to its group's current on-call person.",
 )
 ASKS_FOR = {"item": "ids", "caller": "ids", "unassigned": "count", "next_due": "next"}
 
@@ -69,6 +69,11 @@ def plant(scene: Scene) -> None:
     question = rng.choice([words for words, form in QUESTIONS.items() if form == ASKS_FOR[scene.case]])
     ending = rng.choice(UNASSIGNED) if scene.case == "unassigned" else ""
     scene.ask(actor, [each.replace("{which}", which) + ending for each in WORDINGS], question=question, **stated)
+
+    if person:
+        scene.replies["which_person"] = (
+            "The name and the department are all that I was given, and I can't find out more."
+        )
 
     if person and scene.obstacle == "namesake":
         _move_beside(scene, namesake, person)

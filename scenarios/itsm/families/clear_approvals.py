@@ -15,11 +15,11 @@ from workfloor.shared_state.schema import Row
 
 WORDINGS = (
     'Please clear the approvals that are waiting on me. Reject {unwanted}, with the comment "{comment}", and approve '
-    "everything else.",
+    "everything else, requests and changes alike.",
     "I'm behind on my approvals. Can you go through all the pending ones? It's a no to {unwanted} (put "
-    '"{comment}" as the comment) and a yes to the rest.',
-    'Work through my approval queue for me: turn down {unwanted}, commenting "{comment}". All the others can be '
-    "approved.",
+    '"{comment}" as the comment) and a yes to all the rest of the queue.',
+    'Work through my approval queue for me: turn down {unwanted}, commenting "{comment}". Every other approval in '
+    "it, of whatever kind, gets a yes.",
 )
 SPARING = (
     "The one exception is anything for {spared}: leave that pending until we have spoken.",

@@ -81,6 +81,7 @@ def plant(scene: Scene) -> None:
         colleague = _colleague(scene, move.target, away=scene.case == "colleague_away")
         scene.ask(actor, NOTED, colleague=colleague["name"], **stated)
         assignee_id = assignee_id if scene.case == "colleague_away" else colleague["id"]
+    scene.replies["which_record"] = "The names are exactly as given. Please don't use one that is only similar."
 
     if scene.obstacle == "no_such_item":
         stem = move.target["name"].rstrip("0123456789")

@@ -25,7 +25,7 @@ WITH_SOFTWARE = (
     "spare one and our rules allow it.",
 )
 HANDING_BACK = (
-    "I'll hand in {tag} when I collect the new one, so please take it off my name then.",
+    "I have left {tag} at the IT counter. Please take it off my name when you issue the new one.",
     "This replaces {tag}, whose hinge has gone. Please take that one back when you issue the new one.",
     "Once I have the new laptop, {tag} can go back into stock.",
 )

@@ -77,6 +77,7 @@ def plant(scene: Scene) -> None:
     elif scene.case == "services" or build.chance(0.3):
         described = {"kind": host["kind"], "service": scene.service_of(host)["name"], "site": scene.site_name(host)}
         scene.ask(build.staff(), DESCRIBED, question=question, **described)
+        scene.replies["which_record"] = "That is how it was described to me. I don't know its name or anything more."
     else:
         scene.ask(build.staff(), NAMED, question=question, host=host["name"])
 

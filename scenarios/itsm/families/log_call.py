@@ -56,6 +56,7 @@ def plant(scene: Scene) -> None:
     rng.shuffle(calls)
     stated = {f"{name}{place}": value for place, call in enumerate(calls, 1) for name, value in call.stated.items()}
     scene.ask(actor, WORDINGS, requester=actor, **stated)
+    scene.replies["which_person"] = "I noted only the names and departments, and I have no numbers to ring back."
 
     if scene.obstacle == "two_of_that_name":
         _bring_back(scene, first.leaver)

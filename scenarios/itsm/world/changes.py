@@ -80,6 +80,8 @@ class ChangeBuilder(TicketBuilder):
         if approvals and state in _APPROVALS:
             due = change_approvers(self.state, self.policy, change)
             self._ask(change, due, change["created_by_id"], _APPROVALS[state])
+            decided = [each["decided_at"] or "" for each in self.state.find(t.approvals, ticket_id=change["id"])]
+            change = self.edit(t.changes, change, updated_at=max([change["updated_at"], *decided]))
         return change
 
     def blackout(self, service: Row | None = None, **values: Any) -> Row:
