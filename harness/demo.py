@@ -13,6 +13,7 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from mcp import Client, StdioServerParameters
+from mcp.client.stdio import stdio_client
 from rich.console import Console
 from rich.table import Table
 from rich.text import Text
@@ -88,7 +89,7 @@ def _scratch() -> Iterator[Path]:
 
 
 async def _drive(folder: Path, script: Sequence[Call], writers: set[str]) -> list[Step]:
-    async with Client(StdioServerParameters(**launcher("--episode", str(folder)))) as client:
+    async with Client(stdio_client(StdioServerParameters(**launcher("--episode", str(folder))))) as client:
         results = [await client.call_tool(call.tool, call.arguments) for call in script]
     for call, result in zip(script, results, strict=True):
         if result.is_error:

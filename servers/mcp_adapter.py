@@ -1,5 +1,6 @@
 """A dispatcher as an MCP server: its tools, the handbook as a resource and the assignment as a prompt."""
 
+import inspect
 import sqlite3
 from collections.abc import Callable, Collection, Mapping
 from importlib.metadata import version
@@ -74,10 +75,13 @@ class McpServer(Server[Any]):
 
     def __init__(self, current: Callable[[], Endpoint]) -> None:
         self._current = current
+        hooks: dict[str, Any] = {}
+        # Without this hook, the SDK lists every tool for each HTTP call. Its first releases do not have it.
+        if "get_tool_input_schema" in inspect.signature(Server).parameters:
+            hooks["get_tool_input_schema"] = lambda tool: current().dispatcher.input_schema(tool)
         super().__init__(
             "workfloor",
             version=version("workfloor"),
-            get_tool_input_schema=lambda tool: current().dispatcher.input_schema(tool),
             on_list_tools=self._list_tools,
             on_call_tool=self._call_tool,
             on_list_resources=self._list_resources,
@@ -85,6 +89,7 @@ class McpServer(Server[Any]):
             on_read_resource=self._read_resource,
             on_list_prompts=self._list_prompts,
             on_get_prompt=self._get_prompt,
+            **hooks,
         )
 
     @property

@@ -8,12 +8,19 @@ from workfloor.shared_state.itsm import tables
 
 NEWEST_FIRST = "+t.id DESC"
 
+# Enough to work incidents from logging to closing.
 _CORE = (
     "list_users",
+    "get_user",
     "list_groups",
+    "get_group",
     "list_group_members",
+    "list_user_groups",
     "list_services",
+    "get_service",
     "list_cis",
+    "get_ci",
+    "get_ci_impact",
     "get_on_call",
     "list_incidents",
     "get_incident",
@@ -24,6 +31,7 @@ _CORE = (
     "resolve_incident",
     "reopen_incident",
     "close_incident",
+    "cancel_incident",
     "list_sla_definitions",
     "list_slas",
     "start_sla",
@@ -36,14 +44,7 @@ _CORE = (
     "send_notification",
     "list_tasks",
     "close_task",
-    "list_articles",
-    "get_article",
-    "add_article_link",
-    "list_catalog_items",
-    "create_request",
-    "list_approvals",
-    "request_approval",
-    "decide_approval",
+    "list_problems",
 )
 
 server = Server(
