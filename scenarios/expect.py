@@ -49,7 +49,11 @@ class Expectations:
             row = evidence.after(record)
             if row is None:
                 return "there is no such record"
-            wrong = {name: row[name] for name, value in values.items() if not evidence.accepts(value, row[name])}
+            wrong = {
+                name: bool(row[name]) if isinstance(value, bool) else row[name]
+                for name, value in values.items()
+                if not evidence.accepts(value, row[name])
+            }
             return _spell(wrong) if wrong else None
 
         self.that(f"{_name(record)}: {_spell(values)}", test)

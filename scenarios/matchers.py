@@ -45,14 +45,6 @@ class Mentions(Matcher):
         return "text that mentions " + " and ".join(f'"{fact}"' for fact in self.facts)
 
 
-class Filled(Matcher):
-    def accepts(self, value: Any) -> bool:
-        return value is not None
-
-    def __str__(self) -> str:
-        return "filled in"
-
-
 class Answer(Protocol):
     """The right answer to a question. One that also offers a wrong value of the same form is not accepted."""
 

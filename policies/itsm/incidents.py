@@ -18,11 +18,12 @@ chapter = Chapter[ItsmValues](
     "people or a team, and high for a whole department, a whole site or more. Urgency is low for a nuisance, medium "
     "when work is slowed or there is a workaround, and high when work has stopped. The system derives priority from "
     "the two: critical if both are high, high for high with medium, moderate for two mediums or high with low, low for "
-    "medium with low, and planning if both are low. "
-    "The resolution code is fixed when the cause is gone, workaround when the fault remains and the caller "
-    "can work round it, no_fault_found when nothing was wrong, and no_response when the caller stopped answering.\n\n"
+    "medium with low, and planning if both are low. The resolution code is fixed when the cause is gone, workaround "
+    "when the fault remains and the caller can work round it, no_fault_found when nothing was wrong, and no_response "
+    "when the caller stopped answering.\n\n"
     "Before logging a fault, look at the caller's earlier incidents on that item. If one for the same fault was "
-    "resolved in the last {reopen_days} days and is not closed, reopen it instead.",
+    "resolved in the last {reopen_days} days and is not closed, reopen it instead. Reopening is not logging, and "
+    "calls for no notification.",
 )
 
 

@@ -14,12 +14,11 @@ chapter = Chapter[ItsmValues](
     "Requests and approvals",
     "What one person needs at one time goes on one request. A request whose total is over {manager_limit} needs the "
     "approval of the line manager of the person it is for. Over {head_limit}, it also needs that of their department's "
-    "head. Access to a restricted group also needs the approval of that group's manager, whatever the total. Nobody is "
-    "asked twice.\n\n"
-    "For requests and changes alike: where the approver is the person that the request is for, or who raised the "
-    "change, their line manager approves instead. Where the approver has a delegation that covers today, ask the "
-    "delegate instead, unless the delegate is that same person. An approval that was given before a delegation began "
-    "stands.",
+    "head. Access to a restricted group also needs the approval of that group's manager, whatever the total.\n\n"
+    "For requests and changes alike: nobody is asked twice. Where the approver is the person that the request is for, "
+    "or who raised the change, their line manager approves instead. Where the approver has a delegation that covers "
+    "today, ask the delegate instead, unless the request is for the delegate or the delegate raised the change. An "
+    "approval that was given before a delegation began stands.",
 )
 
 

@@ -34,7 +34,9 @@ def _check_status(context: Context, before: Row, after: Row) -> None:
         raise Invalid(f"{after['holder_id']} holds it. Use itsm_return_device to take it back into stock.")
 
 
-def _check_no_loop(context: Context, link: Row) -> None:
+def _check_dependency(context: Context, link: Row) -> None:
+    if context.state.get(t.cis, link["depends_on_id"])["status"] == "retired":
+        raise Invalid(f"{link['depends_on_id']} is retired, so nothing can be made to depend on it.")
     if link["ci_id"] == link["depends_on_id"] or link["depends_on_id"] in all_dependants(context.state, link["ci_id"]):
         raise Invalid("That would make an item depend on itself.")
 
@@ -93,7 +95,7 @@ _SERVICE = ("name", "description", "tier", "owner_id", "support_group_id")
         "dependencies",
         READ_IT,
         filters=("ci_id", "depends_on_id"),
-        validate=_check_no_loop,
+        validate=_check_dependency,
     )
     .offer_list("List direct dependencies: what an item needs (ci_id), or what needs it (depends_on_id).")
     .offer_create(KEEP_CIS, "Record that one item depends on another.", "ci_id", "depends_on_id", verb="add")

@@ -21,11 +21,11 @@ WORDINGS = (
 )
 POSTPONE_NORMAL = (
     "cancel the standard ones and move the normal ones exactly a week later",
-    "put normal changes back by seven days, same time of day, and cancel standard changes",
+    "postpone normal changes by seven days, same time of day, and cancel standard changes",
 )
 CANCEL_NORMAL = (
     "cancel the normal ones and move the standard ones exactly a week later",
-    "put standard changes back by seven days, same time of day, and cancel normal changes",
+    "postpone standard changes by seven days, same time of day, and cancel normal changes",
 )
 NAMES = (
     "Stocktake freeze",
@@ -132,7 +132,7 @@ def solve(agent: Agent, service: str, name: str, start: str, end: str, treatment
             continue
         else:
             agent.call("itsm_update_change", change_id=change["id"], **_a_week_later(change))
-            news = "has been put back a week"
+            news = "has been postponed by a week"
         if change["state"] == "scheduled":
             calendar.announce(agent, change, frozen, news)
 

@@ -52,6 +52,7 @@ def test_impact_follows_dependencies_which_never_form_a_loop(build, admin):
     assert ids(admin.get_ci_impact(ci_id=disk, offset=1)) == [app["id"]]
     for needed in (disk, app):
         assert "depend on itself" in admin.refusal("add_dependency", ci_id=disk, depends_on_id=needed)
+    assert "is retired" in admin.refusal("add_dependency", ci_id=host, depends_on_id=build.ci(status="retired"))
     admin.remove_dependency(ci_id=host, depends_on_id=disk)
     assert ids(admin.get_ci_impact(ci_id=disk)) == []
 
