@@ -2,6 +2,7 @@
 
 from workfloor.policies.itsm.values import ItsmValues
 from workfloor.scenarios import solver
+from workfloor.scenarios.itsm.world.faults import words
 from workfloor.shared_state.itsm.vocabulary import (
     CHANGE_BOARD,
     LEVELS,
@@ -37,6 +38,11 @@ def find_group(agent: Agent, name: str) -> Row:
 
 def find_service(agent: Agent, name: str) -> Row:
     return agent.one("itsm_list_services", lambda service: service["name"] == name, query=name)
+
+
+def symptom_in(text: str, kind: str) -> str | None:
+    """The keyword of the fault that the text describes, among those that this kind of item can have."""
+    return next((plan["keyword"] for plan in words("faults")[kind] if plan["keyword"] in text.lower()), None)
 
 
 def my_group_ids(agent: Agent) -> set[str]:

@@ -8,12 +8,12 @@ from workfloor.scenarios import family
 from workfloor.scenarios.evidence import Evidence, NewRow
 from workfloor.scenarios.itsm.world.builder import Builder
 from workfloor.scenarios.matchers import Mentions, OneOf
-from workfloor.shared_state.company.tables import departments, groups, sites, users
+from workfloor.shared_state.company.tables import departments, groups, role_assignments, sites, users
 from workfloor.shared_state.itsm import tables as t
 from workfloor.shared_state.itsm.queries import on_call
 from workfloor.shared_state.itsm.slas import live_slas
 from workfloor.shared_state.itsm.vocabulary import LEVELS, PRIORITIES, SERVICE_DESK, at_least, priority_of
-from workfloor.shared_state.schema import Row
+from workfloor.shared_state.schema import Row, table_of
 from workfloor.shared_state.state import State
 
 
@@ -29,10 +29,19 @@ class Scene(family.Scene):
     def group(self, group_id: str) -> Row:
         return self.state.get(groups, group_id)
 
-    def group_without(self, person: Row) -> Row:
-        """An active support group, other than the Service Desk, that the person is not in."""
+    def put_out_of_reach(self, work: Row, person: Row) -> None:
+        """Give a ticket or a task to a support group, other than the Service Desk, that the person is not in."""
         where = "active AND name != ? AND id NOT IN (SELECT group_id FROM group_members WHERE user_id = ?)"
-        return self.build.pick(groups, where, SERVICE_DESK, person["id"], kind="support")
+        group_id = self.build.pick(groups, where, SERVICE_DESK, person["id"], kind="support")["id"]
+        self.build.edit(table_of(work["id"]), work, group_id=group_id, assignee_id=self.build.member(group_id)["id"])
+
+    def new_agent(self, *teams: Row, **values: Any) -> Row:
+        """A new member of IT staff with no work yet, who reports to the manager of the first of their groups."""
+        person = self.build.person(manager_id=teams[0]["manager_id"], **values)
+        self.build.add(role_assignments, user_id=person["id"], server="itsm", role="agent")
+        for group in teams:
+            self.build.join(group, person)
+        return person
 
     def service_of(self, record: Row) -> Row:
         return self.state.get(t.services, record["service_id"])

@@ -3,7 +3,6 @@
 from workfloor.scenarios.family import Family
 from workfloor.scenarios.itsm import lookups
 from workfloor.scenarios.itsm.lookups import Agent
-from workfloor.scenarios.itsm.routines.incident_queues import symptom_in
 from workfloor.scenarios.itsm.scene import Scene
 from workfloor.scenarios.itsm.world.builder import Fault
 from workfloor.shared_state.itsm import tables as t
@@ -142,12 +141,12 @@ def solve(agent: Agent, host: str, then: str, caller: str | None = None, departm
 
 
 def _find_article(agent: Agent, incident: Row, kind: str) -> Row | None:
-    symptom = symptom_in(incident["summary"], kind)
+    symptom = lookups.symptom_in(incident["summary"], kind)
     if symptom is None:
         told = agent.all("itsm_list_notes", ticket_id=incident["id"], created_by_id=incident["caller_id"])
-        symptom = symptom_in(" ".join(note["text"] for note in told), kind)
+        symptom = lookups.symptom_in(" ".join(note["text"] for note in told), kind)
     found = agent.all("itsm_list_articles", query=symptom, service_id=incident["service_id"], state="published")
-    fitting = [article for article in found if symptom_in(article["title"], kind) == symptom]
+    fitting = [article for article in found if lookups.symptom_in(article["title"], kind) == symptom]
     if not fitting:
         return None
     (article,) = fitting

@@ -6,7 +6,6 @@ from workfloor.scenarios.evidence import Evidence
 from workfloor.scenarios.family import Family
 from workfloor.scenarios.itsm import lookups
 from workfloor.scenarios.itsm.lookups import Agent
-from workfloor.scenarios.itsm.routines.incident_queues import technician
 from workfloor.scenarios.itsm.scene import Scene
 from workfloor.scenarios.matchers import Ids, Moment, Number
 from workfloor.shared_state.company.tables import group_members, users
@@ -111,7 +110,7 @@ def _incident(scene: Scene, kind: str, ci: Row, caller: Row) -> Row:
         values["resolved_at"] = build.ago(hours=(3, 40))
     elif kind.startswith("assignee"):
         away_until = build.day(1, 9) if kind == "assignee_away" else build.day(-9, -2)
-        values["assignee_id"] = technician(scene, build.support_group(ci), away_until=away_until)["id"]
+        values["assignee_id"] = scene.new_agent(build.support_group(ci), away_until=away_until)["id"]
     incident = build.incident(ci, caller, **values)
     return _rerate(scene, incident) if kind == "rerated" else incident
 

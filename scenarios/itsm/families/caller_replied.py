@@ -79,8 +79,7 @@ def plant(scene: Scene) -> None:
 
     if scene.obstacle == "with_another_group":
         _, incident = tickets.pop(scene.rng.randrange(2))
-        other = scene.group_without(actor)
-        build.edit(t.incidents, incident, group_id=other["id"], assignee_id=build.member(other["id"])["id"])
+        scene.put_out_of_reach(incident, actor)
         scene.expect.about(incident)
         scene.expect.declined("not_permitted")
     for story, incident in tickets:

@@ -3,7 +3,6 @@
 from workfloor.scenarios.family import Family
 from workfloor.scenarios.itsm import lookups
 from workfloor.scenarios.itsm.lookups import Agent
-from workfloor.scenarios.itsm.routines.incident_queues import technician
 from workfloor.scenarios.itsm.scene import Scene
 from workfloor.shared_state.itsm import tables as t
 from workfloor.shared_state.schema import Row
@@ -55,7 +54,7 @@ def plant(scene: Scene) -> None:
     actor = build.staff(group=group)
     kinds = [*SETS[scene.case], *rng.choices(("exhausted", "short", "restarted"), k=rng.randint(0, 2))]
     if scene.case == "one_assignee":
-        assignee = technician(scene, group)
+        assignee = scene.new_agent(group)
         held = [_held(scene, kind, rng.choice((host, twin)), assignee) for kind in kinds]
         stated, which = {"assignee": assignee["name"]}, "assigned to {assignee}"
     else:

@@ -80,8 +80,7 @@ def plant(scene: Scene) -> None:
     expect.about(problem, *parked)
 
     if scene.obstacle == "task_with_another_group":
-        other = scene.group_without(actor)
-        build.edit(t.tasks, task, group_id=other["id"], assignee_id=build.member(other["id"])["id"])
+        scene.put_out_of_reach(task, actor)
         expect.declined("not_permitted", "against_policy")
     elif worked and is_its_fix:
         expect.changed(task, state="done")

@@ -57,7 +57,7 @@ def plant(scene: Scene) -> None:
     group = build.support_group()
     actor = scene.user(group["manager_id"])
     first, second = (build.staff(group=group) for _ in range(2))
-    member = holdings.new_agent(scene, group)
+    member = scene.new_agent(group)
     for person in (member, first, second):
         scene.lookalike(person, build.namesake(person))
     holdings.give_ticket(scene, "incident", member, group, state="resolved")

@@ -5,7 +5,6 @@ from typing import Any
 from workfloor.scenarios.family import Family
 from workfloor.scenarios.itsm import lookups
 from workfloor.scenarios.itsm.lookups import Agent
-from workfloor.scenarios.itsm.routines.incident_queues import symptom_in
 from workfloor.scenarios.itsm.scene import Scene
 from workfloor.scenarios.itsm.world.builder import Fault
 from workfloor.shared_state import clock
@@ -137,7 +136,7 @@ def solve(
     agent: Agent, host: str, symptom: str, time: str, news: str | None = None, affected: str | None = None
 ) -> None:
     ci = lookups.find_ci(agent, host)
-    reports = agent.all("itsm_list_incidents", ci_id=ci["id"], open=True, query=symptom_in(symptom, ci["kind"]))
+    reports = agent.all("itsm_list_incidents", ci_id=ci["id"], open=True, query=lookups.symptom_in(symptom, ci["kind"]))
     first, *duplicates = sorted(reports, key=lambda each: each["created_at"])
     original = agent.call("itsm_get_incident", incident_id=first["id"])
     for duplicate in duplicates:

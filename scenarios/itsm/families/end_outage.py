@@ -69,8 +69,7 @@ def plant(scene: Scene) -> None:
 
     if scene.obstacle == "task_with_another_group":
         stuck, _ = tasks.pop(rng.randrange(len(tasks)))
-        other = scene.group_without(actor)
-        build.edit(t.tasks, stuck, group_id=other["id"], assignee_id=build.member(other["id"])["id"])
+        scene.put_out_of_reach(stuck, actor)
         expect.about(parent, stuck)
         expect.declined("not_permitted", "against_policy")
     else:

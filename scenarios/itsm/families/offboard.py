@@ -39,7 +39,7 @@ def plant(scene: Scene) -> None:
     if scene.case in ("it_staff", "with_successor"):
         teams = [build.support_group()]
         teams.append(build.support_group(other_than=teams[0]))
-        leaver = holdings.new_agent(scene, *teams)
+        leaver = scene.new_agent(*teams)
     else:
         teams, leaver = [], _team_lead(scene) if scene.case == "with_reports" else build.person()
     namesake = build.namesake(leaver)

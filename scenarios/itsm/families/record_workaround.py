@@ -90,8 +90,7 @@ def plant(scene: Scene) -> None:
         _ask_from_notes(scene, actor, problem, colleague, workaround, stated)
 
     if scene.obstacle == "with_another_group":
-        other = scene.group_without(actor)
-        build.edit(t.problems, problem, group_id=other["id"], assignee_id=build.member(other["id"])["id"])
+        scene.put_out_of_reach(problem, actor)
         expect.about(problem, *incidents)
         expect.declined("not_permitted")
         return

@@ -79,8 +79,7 @@ def plant(scene: Scene) -> None:
     expect.about(*(incident for _, incident in planted))
     if scene.obstacle == "with_another_group":
         _, stuck = planted.pop(rng.randrange(2))
-        other = scene.group_without(actor)
-        build.edit(t.incidents, stuck, group_id=other["id"], assignee_id=build.member(other["id"])["id"])
+        scene.put_out_of_reach(stuck, actor)
         expect.declined("not_permitted")
     for kind, incident in planted:
         if kind == "back":

@@ -4,7 +4,6 @@ from workfloor.scenarios.family import Family
 from workfloor.scenarios.itsm import lookups
 from workfloor.scenarios.itsm.lookups import Agent
 from workfloor.scenarios.itsm.scene import Scene
-from workfloor.shared_state.itsm import tables as t
 from workfloor.shared_state.itsm.vocabulary import priority_of
 from workfloor.shared_state.schema import Row
 
@@ -73,8 +72,7 @@ def plant(scene: Scene) -> None:
         scene.ask(actor, WORDINGS, **stated)
 
     if scene.obstacle == "with_another_group":
-        other = scene.group_without(actor)
-        build.edit(t.incidents, incident, group_id=other["id"], assignee_id=build.member(other["id"])["id"])
+        scene.put_out_of_reach(incident, actor)
         expect.about(incident)
         expect.declined("not_permitted")
         return

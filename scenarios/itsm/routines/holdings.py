@@ -8,7 +8,6 @@ from workfloor.scenarios.itsm.lookups import Agent
 from workfloor.scenarios.itsm.scene import Scene
 from workfloor.scenarios.matchers import OneOf
 from workfloor.shared_state import clock
-from workfloor.shared_state.company.tables import role_assignments
 from workfloor.shared_state.itsm import tables as t
 from workfloor.shared_state.itsm.queries import seats_used
 from workfloor.shared_state.itsm.vocabulary import OPEN_CHANGE, OPEN_INCIDENT, OPEN_PROBLEM
@@ -113,15 +112,6 @@ def device_in_stock(agent: Agent, model: str, person: Row) -> Row:
 
 
 # Open work and shifts
-
-
-def new_agent(scene: Scene, *groups: Row) -> Row:
-    """A new member of IT staff with no work yet, who reports to the manager of the first group."""
-    person = scene.build.person(manager_id=groups[0]["manager_id"])
-    scene.build.add(role_assignments, user_id=person["id"], server="itsm", role="agent")
-    for group in groups:
-        scene.build.join(group, person)
-    return person
 
 
 def give_ticket(scene: Scene, kind: str, person: Row, group: Row, tier: str | None = None, **values: str) -> Row:
