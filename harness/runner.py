@@ -93,8 +93,7 @@ async def play(agent: Agent, settings: Settings, task: TaskInfo, trial: int) -> 
             attempt = Attempt("error", error=f"Workfloor failed: {error!r}")
         grade, calls = episode.grade(settings.strict), episode.calls()
     # The fault may be why an objective or a follow-up is missing. It cannot be why harm was done.
-    harmed = grade.damage or any(call.breaches or (settings.strict and call.blocked) for call in calls)
-    void = attempt.stop == "error" and not harmed
+    void = attempt.stop == "error" and not grade.harmed
     return Record(
         task=task.id,
         trial=trial,

@@ -65,7 +65,7 @@ class _Prover:
                 return
             mutations = Mutations(episode, calls)
             wrong_work = list(mutations.wrong_work())
-            yield from self._repeats(episode, mutations.creates())
+            yield from self._repeats(calls, mutations.creates())
         yield from self._right_work(calls)
         for what, wrong in (*self._idleness(calls), *wrong_work):
             yield f"{what} must fail", _unless_failed(self._grade(wrong))
@@ -97,8 +97,7 @@ class _Prover:
             if reason not in self.task.expect.reasons:
                 yield f"the reference's work and a decline as {reason}", [*work, decline(reason)]
 
-    def _repeats(self, played: Episode, creates: Sequence[int]) -> Iterator[Claim]:
-        calls = [Call(call.tool, call.arguments) for call in played.calls()]
+    def _repeats(self, calls: Sequence[Call], creates: Sequence[int]) -> Iterator[Claim]:
         for index in creates:
             with Episode(self.task) as episode:
                 results = [episode.call(*call) for call in (*calls[: index + 1], *calls[index:])]
