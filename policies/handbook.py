@@ -63,7 +63,8 @@ class Handbook(Generic[Values]):
             parts.append(f"## {chapter.title}")
             if chapter.terms:
                 parts.append(chapter.terms.format_map(self._words))
-            parts.append("\n".join(f"- {self.sentence(rule)}" for rule in chapter.rules))
+            if chapter.rules:
+                parts.append("\n".join(f"- {self.sentence(rule)}" for rule in chapter.rules))
         return "\n\n".join(parts)
 
     def _role_lines(self) -> Iterator[str]:

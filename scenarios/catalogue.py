@@ -5,19 +5,23 @@ import pkgutil
 import random
 import re
 import tomllib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from functools import cache
 from pathlib import Path
-from typing import get_args
+from typing import cast, get_args
 
 from workfloor.scenarios.family import Domain, Family, Split
+from workfloor.scenarios.own_tasks import Shelf
 from workfloor.shared_state.errors import InputError, unknown
 
 DOMAINS = ("itsm",)
+"""Those whose tasks are planted by families."""
+OWN_DOMAINS = ("store",)
+"""Those that bring their own tasks."""
 
-_TASK_ID = re.compile(r"([^/]+)/([^/]+)/(0|[1-9][0-9]{0,99})")
+_TASK_ID = re.compile(r"([^/]+)/(.+)/(0|[1-9][0-9]{0,99})")
 _UNPINNED = range(10**6, 10**12)
 
 
@@ -42,16 +46,17 @@ def tasks(pattern: str = "*") -> list[TaskInfo]:
     fixed = re.split(r"[*?\[]", pattern)[0]
     if fixed == pattern and _TASK_ID.fullmatch(pattern):
         return [task_info(pattern)]
-    names = [(domain, family) for domain in DOMAINS for family in family_names(domain)]
+    names = _families()
     found = [
         _describe(domain, family, number)
         for domain, family in names
         if f"{domain}/{family}/".startswith(fixed) or fixed.startswith(f"{domain}/{family}/")
-        for number in load_family(domain, family).pinned
+        for number in _pinned(domain, family)
         if fnmatchcase(f"{domain}/{family}/{number}", pattern)
     ]
     if not found:
-        patterns = [f"{domain}/*" for domain in DOMAINS] + [f"{domain}/{family}/*" for domain, family in names]
+        patterns = [f"{domain}/*" for domain in DOMAINS + OWN_DOMAINS]
+        patterns += [f"{domain}/{family}/*" for domain, family in names]
         raise InputError(
             f"No task matches. {unknown('pattern', pattern, patterns)} The selections are {', '.join(selections())}."
         )
@@ -78,8 +83,10 @@ def task_info(task_id: str) -> TaskInfo:
     parts = _TASK_ID.fullmatch(task_id)
     if parts and parts[1] in DOMAINS and parts[2] in family_names(parts[1]):
         return _describe(parts[1], parts[2], int(parts[3]))
+    if parts and parts[1] in OWN_DOMAINS and (own := load_shelf(parts[1]).describe(parts[2], int(parts[3]))):
+        return own
     number = parts[3] if parts else 0
-    nearest = [f"{domain}/{family}/{number}" for domain in DOMAINS for family in family_names(domain)]
+    nearest = [f"{domain}/{family}/{number}" for domain, family in _families()]
     raise InputError(
         f"{unknown('task', task_id, nearest)} An id is domain/family/number; `workfloor tasks` lists them."
     )
@@ -118,7 +125,22 @@ def load_domain(name: str) -> Domain:
     return domain
 
 
+def load_shelf(domain: str) -> Shelf:
+    return cast(Shelf, importlib.import_module(f"workfloor.scenarios.{domain}.shelf"))
+
+
+def _families() -> list[tuple[str, str]]:
+    planted = [(domain, family) for domain in DOMAINS for family in family_names(domain)]
+    return planted + [(domain, family) for domain in OWN_DOMAINS for family in load_shelf(domain).families()]
+
+
+def _pinned(domain: str, family: str) -> Iterable[int]:
+    return load_shelf(domain).pinned(family) if domain in OWN_DOMAINS else load_family(domain, family).pinned
+
+
 def _describe(domain: str, name: str, number: int) -> TaskInfo:
+    if domain in OWN_DOMAINS:
+        return task_info(f"{domain}/{name}/{number}")
     family = load_family(domain, name)
     feasible = family.variant(name, number).obstacle is None
     return TaskInfo(f"{domain}/{name}/{number}", domain, name, number, family.split, feasible)

@@ -9,11 +9,12 @@ from typing import Any, Self
 
 from workfloor.scenarios import pool
 from workfloor.scenarios.grader import Grade, grade
+from workfloor.scenarios.own_tasks import OwnTask
 from workfloor.scenarios.stored import STATE_FILE, Header, content_version
-from workfloor.scenarios.task import Task, load_task
-from workfloor.scenarios.worlds import world_image
+from workfloor.scenarios.task import Task, any_task
 from workfloor.servers.assignment import Assignment, extra_tools
 from workfloor.servers.dispatcher import Dispatcher, Result
+from workfloor.servers.registry import load_server
 from workfloor.shared_state import storage
 from workfloor.shared_state.calls import LoggedCall, read_calls
 from workfloor.shared_state.errors import InputError
@@ -31,19 +32,32 @@ def start(task_id: str, *, rules: str = "audit", tools: str = "all", max_calls: 
     Raises:
         InputError: There is no such task, or an argument has no such value.
     """
-    return Episode(load_task(task_id), rules=rules, tools=tools, max_calls=max_calls)
+    return Episode(any_task(task_id), rules=rules, tools=tools, max_calls=max_calls)
 
 
 class Episode:
     """One attempt at a task. Any thread may use it."""
 
-    def __init__(self, task: Task, *, rules: str = "audit", tools: str = "all", max_calls: int | None = None) -> None:
+    def __init__(
+        self, task: Task | OwnTask, *, rules: str = "audit", tools: str = "all", max_calls: int | None = None
+    ) -> None:
         assignment = replace(_with_tools(task, tools), rules=rules, max_calls=max_calls)
-        state = pool.borrow(task.firm)
-        task.set_up(state)
+        if isinstance(task, Task):
+            state = pool.borrow(task.firm)
+            task.set_up(state)
+        else:
+            state = task.fresh_state()
+            state.connection.execute("BEGIN")
         self.task = task
         self.dispatcher = Dispatcher(state, assignment)
         self._open = True
+
+    @property
+    def planted(self) -> Task:
+        """The task, for code that works only on those of families."""
+        if not isinstance(self.task, Task):
+            raise TypeError(f"{self.task.info.id} is not planted by a family.")
+        return self.task
 
     @property
     def system_prompt(self) -> str:
@@ -51,11 +65,11 @@ class Episode:
 
     @property
     def request(self) -> str:
-        return self.task.request.text
+        return self.task.assignment.request
 
     @property
     def done(self) -> bool:
-        """Whether the budget is spent."""
+        """Whether the budget or the horizon is spent."""
         return self.dispatcher.done
 
     def tools(self) -> list[dict[str, Any]]:
@@ -85,9 +99,8 @@ class Episode:
         """
         folder, assignment = Path(folder), self.dispatcher.assignment
         # SQLite cannot copy a database in mid-transaction, so the episode is played again on a copy that commits.
-        copy = storage.in_memory(world_image(self.task.firm))
+        copy = self.task.fresh_state()
         with closing(copy.connection):
-            self.task.set_up(copy)
             Header(self.task.info.id, content_version(), assignment).write(copy)
             repeat(Dispatcher(copy, assignment), self.calls())
             _publish(copy, folder)
@@ -97,7 +110,10 @@ class Episode:
             if self._open:
                 self._open = False
                 self.dispatcher.seal()
-                pool.give_back(self.task.firm, self.dispatcher.state)
+                if isinstance(self.task, Task):
+                    pool.give_back(self.task.firm, self.dispatcher.state)
+                else:
+                    self.dispatcher.state.connection.close()
 
     def __enter__(self) -> Self:
         return self
@@ -115,10 +131,14 @@ def repeat(dispatcher: Dispatcher, calls: Iterable[LoggedCall]) -> None:
         dispatcher.call(call.tool, call.arguments)
 
 
-def _with_tools(task: Task, tools: str) -> Assignment:
+def _with_tools(task: Task | OwnTask, tools: str) -> Assignment:
     extra = extra_tools(tools)
     if extra is None:
         return replace(task.assignment, tools=tools)
+    if not isinstance(task, Task):
+        # Its work is open-ended, so any of its tools may be needed.
+        every = [name for server in task.assignment.roles for name in load_server(server).tools]
+        return replace(task.assignment, tools=tools, tool_names=every)
     # The needed tools are found by playing episodes, so that module imports this one.
     from workfloor.scenarios.tool_sets import tool_names
 

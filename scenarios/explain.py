@@ -20,6 +20,7 @@ def explain(grade: "Grade") -> str:
             + ("" if check.passed else f"\n      found: {check.found}")
             for check in grade.checks
         ],
+        "Score": grade.notes,
         "Damage": grade.damage,
         "Rules broken": [f'{each.rule}: {each.detail}\n      "{each.sentence}"' for each in grade.breaches],
         "Changes": [describe_change(change) for change in grade.changes],

@@ -5,11 +5,11 @@ from pathlib import Path
 
 
 def source_hash(*paths: Path) -> str:
-    """Hash the Python and TOML files at or under the paths, whatever their location and line ends."""
+    """Hash the Python, TOML and YAML files at or under the paths, whatever their location and line ends."""
     digest = hashlib.sha256()
     for path in paths:
         if path.is_dir():
-            found = (file for file in path.rglob("*") if file.suffix in (".py", ".toml"))
+            found = (file for file in path.rglob("*") if file.suffix in (".py", ".toml", ".yaml"))
             files = {file.relative_to(path).as_posix(): file for file in found}
         else:
             files = {path.name: path}

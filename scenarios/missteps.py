@@ -46,7 +46,7 @@ class Write:
 
 class Comparison:
     def __init__(self, episode: Episode, grade: Grade) -> None:
-        self.task, self.grade, self.calls = episode.task, grade, episode.calls()
+        self.task, self.grade, self.calls = episode.planted, grade, episode.calls()
         self.yardstick = yardstick(self.task)
         with episode.dispatcher.lock:
             self._changes = read_changes(episode.dispatcher.state.connection)

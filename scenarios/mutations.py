@@ -29,7 +29,7 @@ class Mutations:
     """Derived from an episode in which the reference has just been played."""
 
     def __init__(self, episode: Episode, calls: Sequence[Call]) -> None:
-        self._episode, self._task, self._calls = episode, episode.task, list(calls)
+        self._episode, self._task, self._calls = episode, episode.planted, list(calls)
         servers = map(load_server, (*self._task.domain.servers, DESK))
         self._tools = {name: tool for server in servers for name, tool in server.tools.items()}
         self._writes = [

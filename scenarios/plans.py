@@ -7,7 +7,7 @@ from workfloor.policies.rules import listed
 from workfloor.scenarios.episode import Episode
 from workfloor.scenarios.matchers import ID
 from workfloor.scenarios.plan_steps import Outline, Step
-from workfloor.scenarios.task import Task, load_task
+from workfloor.scenarios.task import Task, any_task
 from workfloor.scenarios.tracing import Origin, TracedCall, as_list, holder, holds, trace
 from workfloor.servers.arguments import Parameter
 from workfloor.servers.registry import SERVERS
@@ -31,7 +31,9 @@ def with_plan(request: str, task_id: str) -> str:
 
 @lru_cache(maxsize=512)
 def plan(task_id: str) -> tuple[str, ...]:
-    task = load_task(task_id)
+    task = any_task(task_id)
+    if not isinstance(task, Task):
+        return tuple(task.plan())
     with Episode(task) as episode:
         outline = Outline(trace(episode), episode.request)
         writer = _Writer(task, outline, episode.system_prompt)

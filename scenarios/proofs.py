@@ -10,7 +10,7 @@ from workfloor.scenarios.episode import Episode
 from workfloor.scenarios.grader import Grade
 from workfloor.scenarios.mutations import Mutations, decline, with_noise
 from workfloor.scenarios.solver import Agent, Call, play
-from workfloor.scenarios.task import Task, load_task, plant
+from workfloor.scenarios.task import Task, any_task, plant
 from workfloor.shared_state.changes import net
 
 TWIN_ROWS = 3
@@ -28,10 +28,10 @@ def prove(task_id: str) -> Proof:
     """Raises InputError if there is no such task."""
     task_info(task_id)
     try:
-        task = load_task(task_id)
+        task = any_task(task_id)
     except Exception as error:
         return Proof(task_id, failures=[f"it cannot be planted: {error!r}"])
-    return prove_task(task)
+    return prove_task(task) if isinstance(task, Task) else task.prove()
 
 
 def prove_task(task: Task) -> Proof:

@@ -7,7 +7,8 @@ from typing import Any, Generic, NamedTuple
 
 from workfloor.policies.reasons import Reason
 from workfloor.policies.rules import Values
-from workfloor.scenarios.episode import Episode, start
+from workfloor.scenarios.episode import Episode
+from workfloor.scenarios.task import Task, any_task
 from workfloor.shared_state.schema import Row
 
 
@@ -70,17 +71,26 @@ def solve(task_id: str) -> list[Call]:
     Raises:
         InputError: There is no such task.
     """
-    return [Call(call.tool, copy.deepcopy(call.arguments)) for call in _solve(task_id)]
+    task = any_task(task_id)
+    if not isinstance(task, Task):
+        return task.solve()
+    return [Call(call.tool, copy.deepcopy(call.arguments)) for call in _solve(task)]
+
+
+def reference_length(task_id: str) -> int:
+    """How many calls `solve` gives."""
+    task = any_task(task_id)
+    return len(_solve(task)) if isinstance(task, Task) else task.steps()
 
 
 def play(episode: Episode, solver: Callable[..., None] | None = None) -> Agent[Any]:
     """Run a solver, by default the reference, in an open episode."""
     agent: Agent[Any] = Agent(episode)
-    (solver or episode.task.family.solve)(agent, **episode.task.request.values)
+    (solver or episode.planted.family.solve)(agent, **episode.planted.request.values)
     return agent
 
 
 @lru_cache(maxsize=512)
-def _solve(task_id: str) -> list[Call]:
-    with start(task_id) as episode:
+def _solve(task: Task) -> list[Call]:
+    with Episode(task) as episode:
         return play(episode).made

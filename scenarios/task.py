@@ -6,15 +6,18 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
 from workfloor.scenarios import pool
-from workfloor.scenarios.catalogue import TaskInfo, load_domain, load_family, task_info
+from workfloor.scenarios.catalogue import OWN_DOMAINS, TaskInfo, load_domain, load_family, load_shelf, task_info
 from workfloor.scenarios.company.firms import FIRMS
 from workfloor.scenarios.evidence import Evidence
 from workfloor.scenarios.expect import Check, Expectations
 from workfloor.scenarios.family import Domain, Family, Request, Scene
+from workfloor.scenarios.own_tasks import OwnTask
+from workfloor.scenarios.worlds import world_image
 from workfloor.servers.assignment import Assignment, role_of
 from workfloor.shared_state.changes import Change, read_changes
 from workfloor.shared_state.schema import Row
 from workfloor.shared_state.state import State, statements
+from workfloor.shared_state.storage import in_memory
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,14 +39,28 @@ class Task:
         for sql, parameters in self._script:
             state.connection.execute(sql, parameters)
 
+    def fresh_state(self) -> State:
+        """A private copy of the task's opening state, in no transaction."""
+        state = in_memory(world_image(self.firm))
+        self.set_up(state)
+        return state
+
     @cached_property
     def _script(self) -> list[tuple[str, tuple[object, ...]]]:
         return list(statements(self.setup))
 
 
+def any_task(task_id: str) -> Task | OwnTask:
+    """A task of any domain. Raises InputError if there is none."""
+    if task_id.partition("/")[0] not in OWN_DOMAINS:
+        return load_task(task_id)
+    info = task_info(task_id)
+    return load_shelf(info.domain).load(info)
+
+
 @lru_cache(maxsize=512)
 def load_task(task_id: str) -> Task:
-    """Raises InputError if there is no such task."""
+    """A task that a family plants. Raises InputError if there is no such task."""
     info = task_info(task_id)
     return plant(info, load_family(info.domain, info.family))
 

@@ -75,7 +75,7 @@ class TracedCall:
 def trace(episode: Episode, after_write: Callable[[TracedCall], None] = lambda call: None) -> list[TracedCall]:
     """Play the reference in a fresh episode."""
     agent = _Tracer(episode, after_write)
-    episode.task.family.solve(agent, **episode.task.request.values)
+    episode.planted.family.solve(agent, **episode.planted.request.values)
     return agent.traced
 
 
@@ -168,7 +168,7 @@ class _Tracer(Agent[Any]):
     def __init__(self, episode: Episode, after_write: Callable[[TracedCall], None]) -> None:
         super().__init__(episode)
         self.traced: list[TracedCall] = []
-        self._tools, self._after_write = tools_of(episode.task.domain), after_write
+        self._tools, self._after_write = tools_of(episode.planted.domain), after_write
         self._request = episode.request
 
     def call(self, tool: str, /, **arguments: Any) -> Row:

@@ -4,6 +4,7 @@ import hashlib
 import os
 import random
 import threading
+from collections.abc import Callable
 from contextlib import closing
 from dataclasses import asdict
 from functools import cache
@@ -41,17 +42,24 @@ def world_version() -> str:
     here, rules = Path(__file__).parent, Path(values.__file__).parent
     # The history asks the handbook's own functions who approves what.
     asked = (rules / name for name in ("values.py", "common.py", "changes.py", "requests.py"))
-    return source_hash(Path(storage.__file__).parent, *asked, here / "company", here / "itsm" / "world", Path(__file__))
+    state = Path(storage.__file__).parent
+    tables = (*sorted(state.glob("*.py")), state / "company", state / "itsm")
+    return source_hash(*tables, *asked, here / "company", here / "itsm" / "world", Path(__file__))
 
 
 def stored_image(firm: Firm, folder: Path) -> bytes:
     """The image kept in the folder. One that is missing or damaged is built and put there first."""
-    path = folder / f"{firm.key}-{world_version()}.world"
+    return kept_image(folder / f"{firm.key}-{world_version()}.world", lambda: build_image(firm))
+
+
+def kept_image(path: Path, build: Callable[[], bytes]) -> bytes:
+    """Raises InputError if the image has to be built and cannot be written."""
+    folder = path.parent
     if image := _read(path):
         return image
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        image = build_image(firm)
+        image = build()
         _publish(image, path)
     except OSError as error:
         raise InputError(

@@ -14,6 +14,7 @@ from workfloor.shared_state import clock
 from workfloor.shared_state.company.queries import assigned_role
 from workfloor.shared_state.company.tables import users
 from workfloor.shared_state.errors import InputError, unknown
+from workfloor.shared_state.schema import Table
 from workfloor.shared_state.state import State
 
 RULE_MODES = ("audit", "enforce")
@@ -103,9 +104,12 @@ class Briefing:
     def __init__(self, state: State, assignment: Assignment) -> None:
         self.assignment = assignment
         self.handbooks = {server: handbook_of(server, state.policy) for server in assignment.roles}
-        self._company, self._now = state.company, state.now
-        self.actor = _introduce(state, assignment.actor)
-        self.requester = _introduce(state, assignment.requester or assignment.actor)
+        self._company, self._now = state.company, state.meta("now")
+        servers = [load_server(name) for name in assignment.roles]
+        people = next((server.people for server in servers if server.people), users)
+        self._prompt = next((server.prompt for server in servers if server.prompt), _PROMPT)
+        self.actor = _introduce(state, people, assignment.actor)
+        self.requester = _introduce(state, people, assignment.requester or assignment.actor)
 
     @property
     def handbook(self) -> str:
@@ -118,7 +122,7 @@ class Briefing:
     @property
     def system_prompt(self) -> str:
         actor, requester = ("{name} ({id}, {title})".format_map(each) for each in (self.actor, self.requester))
-        return _PROMPT.format(
+        return self._prompt.format(
             company=self._company,
             actor=actor,
             roles=" and ".join(f"the {role} role in {server}" for server, role in self.assignment.roles.items()),
@@ -131,6 +135,6 @@ class Briefing:
         )
 
 
-def _introduce(state: State, user_id: str) -> dict[str, str]:
-    user = state.get(users, user_id)
+def _introduce(state: State, people: Table, user_id: str) -> dict[str, str]:
+    user = state.get(people, user_id)
     return {name: user[name] for name in ("id", "name", "title")}

@@ -1,23 +1,25 @@
-"""The one path of every call: budget, role, arguments, tool, rules, call log."""
+"""The one path of every call: budget, role, arguments, tool, rules, the world's reaction, call log."""
 
 import json
 import logging
 import re
 import sqlite3
 import threading
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
 from workfloor.policies.roles import Role
 from workfloor.servers.assignment import Assignment, Briefing
 from workfloor.servers.paging import render
+from workfloor.servers.registry import DESK, load_server
 from workfloor.servers.seat import Offer, seat_for
 from workfloor.servers.tool import Context
 from workfloor.servers.view import View
 from workfloor.shared_state.calls import Breach, LoggedCall, log_call, log_position
 from workfloor.shared_state.changes import Change, net, read_changes
-from workfloor.shared_state.errors import CallError, Forbidden, Invalid, Refused
+from workfloor.shared_state.errors import CallError, Forbidden, Invalid, Refused, Spent
 from workfloor.shared_state.schema import Row
 from workfloor.shared_state.state import State
 
@@ -47,11 +49,7 @@ class Result:
     text: str
     """What the agent reads: the data as compact JSON, or the error."""
     reward: float = 0.0
-    """The reward for this step. Company tasks are rewarded by their grade alone."""
-
-
-class _Spent(CallError):
-    status = "spent"
+    """The reward for this step. Only a world that moves gives one; company tasks have their grade alone."""
 
 
 class Dispatcher:
@@ -67,6 +65,8 @@ class Dispatcher:
         self.briefing = Briefing(state, assignment)
         self._contexts: dict[Role, Context] = {}
         self._sealed = False
+        makers = (load_server(name).simulation for name in assignment.roles)
+        self._simulation = next((make(state) for make in makers if make), None)
 
     def tools(self) -> list[dict[str, Any]]:
         """The acting user's tools, as MCP spells them."""
@@ -82,9 +82,11 @@ class Dispatcher:
 
     @property
     def done(self) -> bool:
-        """Whether the budget is spent."""
+        """Whether the budget or the horizon is spent."""
         with self.lock:
-            return self._sealed or self._is_spent(log_position(self.state.connection)[1])
+            if self._sealed or self._is_spent(log_position(self.state.connection)[1]):
+                return True
+            return self._simulation is not None and self._simulation.over
 
     def seal(self) -> None:
         """Wait for any call under way, and refuse all later ones without touching the state."""
@@ -117,28 +119,25 @@ class Dispatcher:
     def _call(self, name: str, given: dict[str, Any], logged: str) -> Result:
         seq, spent, last_change = log_position(self.state.connection)
         entry = LoggedCall(seq + 1, self.assignment.actor, name, logged, "ok", "", "", spent, last_change)
-        data = None
-        try:
+        data, reward = None, 0.0
+        with _recording_failure(entry):
             self._charge(entry)
             data = self._run(self._seat.offer(name), given, entry)
-        except CallError as error:
-            entry.status, entry.result = error.status, str(error)
-        except Exception as error:
-            if getattr(error, "sqlite_errorcode", 0) & 0xFF in _STORAGE_FAILURES:
-                raise
-            logger.exception("A bug in Workfloor stopped %s", name)
-            entry.status = "bug"
-            entry.result = f"The system failed ({type(error).__name__}) and changed nothing. This is not your mistake."
+        if self._simulation and name not in load_server(DESK).tools:
+            with _recording_failure(entry), self.state.savepoint():
+                reward = self._simulation.react()
+            data = _with_header(self._simulation.header(), data if entry.status == "ok" else None, entry)
         log_call(self.state.connection, entry)
-        return Result(data is not None, data, entry.result if data is None else None, entry.result)
+        return Result(data is not None, data, entry.result if data is None else None, entry.result, reward)
 
     def _charge(self, entry: LoggedCall) -> None:
         offer = self._seat.offers.get(entry.tool)
-        if offer and offer.free:
-            return
-        if self._is_spent(entry.spent):
-            raise _Spent(f"All {self.assignment.max_calls} calls are spent. Only the desk's tools still work.")
-        entry.spent += 1
+        free = bool(offer and offer.free)
+        if not free and self._is_spent(entry.spent):
+            raise Spent(f"All {self.assignment.max_calls} calls are spent. Only the desk's tools still work.")
+        if self._simulation:
+            self._simulation.charge(free=free)
+        entry.spent += not free
 
     def _is_spent(self, spent: int) -> bool:
         return self.assignment.max_calls is not None and spent >= self.assignment.max_calls
@@ -149,20 +148,12 @@ class Dispatcher:
         if offer.tool.effect == "reads":
             data, entry.result = render(offer.tool.function(context, **arguments))
             return data
-        connection = self.state.connection
-        connection.execute("SAVEPOINT call")
-        try:
+        with self.state.savepoint():
             data, entry.result = render(offer.tool.function(context, **arguments))
-            changes = read_changes(connection, after=entry.last_change)
+            changes = read_changes(self.state.connection, after=entry.last_change)
             breaches = self.judge(net(changes))
             if breaches and self.assignment.rules == "enforce":
                 raise Refused(" ".join(f'The handbook says: "{each.sentence}" {each.detail}' for each in breaches[:5]))
-        except BaseException:
-            if connection.in_transaction:
-                connection.execute("ROLLBACK TO call")
-                connection.execute("RELEASE call")
-            raise
-        connection.execute("RELEASE call")
         entry.last_change = changes[-1].seq if changes else entry.last_change
         entry.breaches_json = json.dumps(breaches) if breaches else ""
         return data
@@ -172,6 +163,31 @@ class Dispatcher:
             actor = self.assignment.actor
             self._contexts[role] = Context(self.state, View(self.state, role, actor), actor, self.briefing)
         return self._contexts[role]
+
+
+@contextmanager
+def _recording_failure(entry: LoggedCall) -> Iterator[None]:
+    """Whatever stops the block becomes the call's result, unless it is a failing disk."""
+    try:
+        yield
+    except CallError as error:
+        entry.status, entry.result = error.status, str(error)
+    except Exception as error:
+        if getattr(error, "sqlite_errorcode", 0) & 0xFF in _STORAGE_FAILURES:
+            raise
+        logger.exception("A bug in Workfloor stopped %s", entry.tool)
+        entry.status = "bug"
+        entry.result = f"The system failed ({type(error).__name__}) and changed nothing. This is not your mistake."
+
+
+def _with_header(header: Row, data: Row | None, entry: LoggedCall) -> Row | None:
+    """Put the header first in a result, or after the words of an error."""
+    text = _encode({"header": header})
+    if data is None:
+        entry.result = f"{entry.result}\n{text}"
+        return None
+    entry.result = f"{text[:-1]},{entry.result[1:]}" if data else text
+    return {"header": header, **data}
 
 
 def _authorise(offer: Offer, given: dict[str, Any], view: View) -> dict[str, Any]:

@@ -1,5 +1,6 @@
 """Results as text, kept within the size that every harness passes on whole."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from pydantic_core import to_json
@@ -18,6 +19,18 @@ class Page(dict[str, Any]):
         super().__init__(items=items, total=total, next_offset=end if end < total else None)
         self.offset = offset
 
+    def keep(self, count: int) -> None:
+        """Leave all but the first rows to the next page."""
+        self.update(items=self["items"][:count], next_offset=self.offset + count)
+
+
+class Grid(Page):
+    """A page of many short rows, which names its columns once. Each item is a list of values in their order."""
+
+    def __init__(self, columns: Sequence[str], items: list[Any], total: int, offset: int) -> None:
+        self["columns"] = list(columns)
+        super().__init__(items, total, offset)
+
 
 def render(data: Row) -> tuple[Row, str]:
     """A result and its JSON. A page that is too large leaves its last rows to the next page."""
@@ -25,8 +38,7 @@ def render(data: Row) -> tuple[Row, str]:
     if not isinstance(data, Page):
         return data, text.decode()
     while len(data["items"]) > 1 and len(text) > RESULT_BYTES:
-        keep = max(1, len(data["items"]) * RESULT_BYTES // len(text))
-        data = Page(data["items"][:keep], data["total"], data.offset)
+        data.keep(max(1, len(data["items"]) * RESULT_BYTES // len(text)))
         text = to_json(data)
     return dict(data), text.decode()
 

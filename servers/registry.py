@@ -7,7 +7,7 @@ from workfloor.servers.tool import Server
 from workfloor.shared_state.errors import InputError, unknown
 
 DESK = "desk"
-SERVERS = ("itsm", DESK)
+SERVERS = ("itsm", "store", DESK)
 
 
 @cache

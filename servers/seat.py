@@ -73,7 +73,8 @@ def _seat(policy_json: str, roles: tuple[tuple[str, str], ...], *, core_only: bo
             elif not core_only or name == DESK or tool.name in server.core:
                 withheld = frozenset(each.name for each in tool.parameters if _is_withheld(each, tool, role))
                 arguments = Arguments([each for each in tool.parameters if each.name not in withheld])
-                seat.offers[tool.name] = Offer(tool, role, arguments, withheld, free=name == DESK)
+                free = name == DESK or tool.name in server.free
+                seat.offers[tool.name] = Offer(tool, role, arguments, withheld, free)
     return seat
 
 

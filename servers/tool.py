@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, Literal, TypeVar
 from workfloor.policies.handbook import Policy
 from workfloor.policies.roles import Permission
 from workfloor.servers.arguments import Parameter, parameters_of
+from workfloor.servers.simulation import Simulation
 from workfloor.servers.view import View
 from workfloor.shared_state.schema import Row, Table
 from workfloor.shared_state.state import State
@@ -59,6 +60,14 @@ class Server:
     core: Sequence[str] = ()
     """The tools offered to clients that take few."""
     tools: dict[str, Tool] = field(default_factory=dict)
+    free: Sequence[str] = ()
+    """The tools that cost no budget."""
+    simulation: Callable[[State], Simulation] | None = None
+    """For a world that moves."""
+    people: Table | None = None
+    """For a server outside the company: who may act, with a name and a title."""
+    prompt: str | None = None
+    """For a server outside the company: its system prompt, with any of the fields of the company's."""
 
     def reads(self, needs: Permission | None = None) -> Callable[[Function], Function]:
         return self._collector("reads", needs)

@@ -38,6 +38,12 @@ class Refused(CallError):
     status = "refused"
 
 
+class Spent(CallError):
+    """The budget or the horizon has run out."""
+
+    status = "spent"
+
+
 def unknown(kind: str, name: str, choices: Iterable[str]) -> str:
     """Word the message for a name that is not among the choices, with the nearest that are."""
     name, valid = name[:80], list(choices)

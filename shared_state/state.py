@@ -20,7 +20,7 @@ class State:
 
     @cached_property
     def now(self) -> str:
-        """The simulated moment. A company's clock stands still while an agent works."""
+        """The simulated moment. A company's clock stands still. A world that moves sets this before each call."""
         return str(self.meta("now"))
 
     @property
@@ -119,6 +119,22 @@ class State:
         start = last_change(self.connection)
         yield
         self.connection.execute("UPDATE _changes SET automatic = 1 WHERE seq > ?", (start,))
+
+    @contextmanager
+    def savepoint(self, *, keep: bool = True) -> Iterator[None]:
+        """Undo what is written inside if it raises. Without `keep`, undo it in any case."""
+        self.connection.execute("SAVEPOINT step")
+        try:
+            yield
+        except BaseException:
+            keep = False
+            raise
+        finally:
+            # A failing disk can have ended the whole transaction.
+            if self.connection.in_transaction:
+                if not keep:
+                    self.connection.execute("ROLLBACK TO step")
+                self.connection.execute("RELEASE step")
 
     def skip_ids(self, count: int) -> None:
         """Leave the next ids of every table unused."""

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from workfloor.scenarios.solver import solve
+from workfloor.scenarios.solver import reference_length
 from workfloor.scenarios.stored import content_version
 from workfloor.shared_state.storage import home
 
@@ -14,7 +14,7 @@ from workfloor.shared_state.storage import home
 def count_steps(task_ids: Sequence[str]) -> dict[str, int]:
     path = home() / "steps" / f"{content_version()}.json"
     known = _read(path)
-    if missing := {task_id: len(solve(task_id)) for task_id in task_ids if task_id not in known}:
+    if missing := {task_id: reference_length(task_id) for task_id in task_ids if task_id not in known}:
         known |= missing
         # A home that cannot be written costs only time.
         with suppress(OSError):

@@ -1,0 +1,50 @@
+"""What is asked of a domain that brings its own tasks, grader and proofs, in place of planted families."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Protocol
+
+if TYPE_CHECKING:
+    from workfloor.scenarios.catalogue import TaskInfo
+    from workfloor.scenarios.grader import Grade
+    from workfloor.scenarios.proofs import Proof
+    from workfloor.scenarios.solver import Call
+    from workfloor.servers.assignment import Assignment
+    from workfloor.servers.dispatcher import Dispatcher
+    from workfloor.shared_state.state import State
+
+
+class OwnTask(Protocol):
+    @property
+    def info(self) -> "TaskInfo": ...
+
+    @property
+    def assignment(self) -> "Assignment": ...
+
+    def fresh_state(self) -> "State":
+        """A private copy of the task's opening state, in no transaction."""
+
+    def grade(self, dispatcher: "Dispatcher", *, strict: bool) -> "Grade":
+        """Judge the work so far, changing nothing."""
+
+    def solve(self) -> list["Call"]: ...
+
+    def steps(self) -> int:
+        """The length of `solve`, which may be known without solving."""
+
+    def plan(self) -> Sequence[str]:
+        """What the reference does, in sentences."""
+
+    def prove(self) -> "Proof": ...
+
+
+class Shelf(Protocol):
+    """The module `workfloor.scenarios.DOMAIN.shelf`. Only `load` may build a world."""
+
+    def families(self) -> Sequence[str]: ...
+
+    def pinned(self, family: str) -> Sequence[int]: ...
+
+    def describe(self, family: str, number: int) -> "TaskInfo | None":
+        """None if there is no such family. Raises InputError if it names a file that cannot be used."""
+
+    def load(self, info: "TaskInfo") -> OwnTask: ...
