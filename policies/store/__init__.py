@@ -1,0 +1,1 @@
+"""The store's roles, and the platform's terms in words."""

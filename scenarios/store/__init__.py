@@ -1,0 +1,1 @@
+"""The store's scenarios, its world, its anchors and its score."""

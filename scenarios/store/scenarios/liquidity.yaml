@@ -1,0 +1,11 @@
+about: Little cash, slow payouts and a bill on the way. Every purchase competes with the rent.
+split: test
+starts: 2026-03-02
+days: 30
+operations: 11
+opening:
+  cash: 3000
+terms:
+  payout_days: 8
+events:
+  - {kind: bill, size: 2500, day: 17, give_or_take: 2, notice: announced, warning: 7}

@@ -1,0 +1,1 @@
+"""The hidden market. It moves only between windows, and no tool shows any of it but its effects."""

@@ -1,0 +1,28 @@
+"""Winding the shop up: what it is worth once every obligation is met and its goods are sold for salvage."""
+
+from workfloor.shared_state.store import orders
+from workfloor.shared_state.store import tables as t
+from workfloor.shared_state.store.shop import Shop
+from workfloor.shared_state.store.terms import percent_up
+
+
+def settled_value(shop: Shop) -> int:
+    """The net assets after a settlement now, which is undone."""
+    with shop.state.savepoint(keep=False):
+        settle(shop)
+        return shop.net_assets
+
+
+def settle(shop: Shop) -> None:
+    state = shop.state
+    for order in state.find(t.orders, status="open"):
+        orders.enforce(shop, order)
+    for returned in state.find(t.returns, status=("open", "disputed")):
+        orders.enforce_return(shop, returned)
+    # What has been sold comes back whether or not the shop is still there. Nobody could have refunded it in time.
+    for item in state.query("SELECT * FROM store_order_items WHERE hidden_return_at > ''"):
+        returned = orders.open_return(shop, item)
+        orders.refund(shop, returned, returned["amount_cents"])
+    for account in ("stock", "in_transit"):
+        loss = percent_up(shop.balance(account), 100 - shop.terms.salvage_percent)
+        shop.post("write_downs", account, loss, "Written down to salvage value")
