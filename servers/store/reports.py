@@ -148,6 +148,7 @@ def competitor_watch(
     context: Context,
     category: Category = None,
     product_id: AnyProduct = None,
+    sort: Literal["sales", "id"] = "sales",
     limit: Limit = MOST_ROWS,
     offset: Offset = 0,
 ) -> Row:
@@ -162,4 +163,5 @@ def competitor_watch(
         "sold_30_days": SOLD,
     }
     filters = {"d.category = :value": category, "p.id = :value": product_id}
-    return grid(context, columns, PRODUCTS_WITH_SALES, filters, f"{SOLD} DESC, p.id", limit, offset)
+    order = f"{SOLD} DESC, p.id" if sort == "sales" else "p.id"
+    return grid(context, columns, PRODUCTS_WITH_SALES, filters, order, limit, offset)
