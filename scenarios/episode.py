@@ -15,6 +15,7 @@ from workfloor.scenarios.task import Task, any_task
 from workfloor.servers.assignment import Assignment, extra_tools
 from workfloor.servers.dispatcher import Dispatcher, Result
 from workfloor.servers.registry import load_server
+from workfloor.servers.simulation import Term
 from workfloor.shared_state import storage
 from workfloor.shared_state.calls import LoggedCall, read_calls
 from workfloor.shared_state.errors import InputError
@@ -71,6 +72,13 @@ class Episode:
     def done(self) -> bool:
         """Whether the budget or the horizon is spent."""
         return self.dispatcher.done
+
+    @property
+    def term(self) -> Term | None:
+        """How long a task with a horizon is, and how far it has got. None for any other task."""
+        with self.dispatcher.lock:
+            self._require_open()
+            return self.dispatcher.term
 
     def tools(self) -> list[dict[str, Any]]:
         """The acting user's tools, as MCP spells them."""

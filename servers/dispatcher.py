@@ -5,7 +5,7 @@ import logging
 import re
 import sqlite3
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
@@ -15,6 +15,7 @@ from workfloor.servers.assignment import Assignment, Briefing
 from workfloor.servers.paging import render
 from workfloor.servers.registry import DESK, load_server
 from workfloor.servers.seat import Offer, seat_for
+from workfloor.servers.simulation import Term
 from workfloor.servers.tool import Context
 from workfloor.servers.view import View
 from workfloor.shared_state.calls import Breach, LoggedCall, log_call, log_position
@@ -65,6 +66,7 @@ class Dispatcher:
         self.briefing = Briefing(state, assignment)
         self._contexts: dict[Role, Context] = {}
         self._sealed = False
+        self._watchers: list[Callable[[LoggedCall], None]] = []
         makers = (load_server(name).simulation for name in assignment.roles)
         self._simulation = next((make(state) for make in makers if make), None)
 
@@ -87,6 +89,23 @@ class Dispatcher:
             if self._sealed or self._is_spent(log_position(self.state.connection)[1]):
                 return True
             return self._simulation is not None and self._simulation.over
+
+    @property
+    def term(self) -> Term | None:
+        """None for a task with no horizon."""
+        with self.lock:
+            return self._simulation.term() if self._simulation else None
+
+    @contextmanager
+    def watched(self, watcher: Callable[[LoggedCall], None]) -> Iterator[None]:
+        """Tell the watcher of each call as it is logged, before the caller has its result. It must not raise."""
+        with self.lock:
+            self._watchers.append(watcher)
+        try:
+            yield
+        finally:
+            with self.lock:
+                self._watchers.remove(watcher)
 
     def seal(self) -> None:
         """Wait for any call under way, and refuse all later ones without touching the state."""
@@ -128,6 +147,8 @@ class Dispatcher:
                 reward = self._simulation.react()
             data = _with_header(self._simulation.header(), data if entry.status == "ok" else None, entry)
         log_call(self.state.connection, entry)
+        for watcher in self._watchers:
+            watcher(entry)
         return Result(data is not None, data, entry.result if data is None else None, entry.result, reward)
 
     def _charge(self, entry: LoggedCall) -> None:

@@ -1,8 +1,23 @@
 """What the dispatcher asks of a world that moves as the agent spends operations."""
 
+from dataclasses import dataclass
 from typing import Protocol
 
 from workfloor.shared_state.schema import Row
+
+
+@dataclass(frozen=True)
+class Term:
+    """How long a task with a horizon is, and how far it has got."""
+
+    windows: int
+    operations: int
+    """In each window."""
+    window: int
+    """The one that is open, counting from 1, or the last that was."""
+    operations_left: int
+    """In that window."""
+    now: str
 
 
 class Simulation(Protocol):
@@ -11,6 +26,8 @@ class Simulation(Protocol):
     @property
     def over(self) -> bool:
         """Whether the horizon is spent."""
+
+    def term(self) -> Term: ...
 
     def charge(self, *, free: bool) -> None:
         """Set the state's clock for a call, and take its operation.

@@ -1,5 +1,6 @@
 """The operation budget: each call takes one, and the last one of a window moves the world on."""
 
+from workfloor.servers.simulation import Term
 from workfloor.servers.store.market.model import market_of
 from workfloor.servers.store.market.world import advance
 from workfloor.shared_state import clock
@@ -27,6 +28,11 @@ class Windows:
     @property
     def over(self) -> bool:
         return bool(self._state.value("SELECT status != 'open' FROM store_shop"))
+
+    def term(self) -> Term:
+        terms = Shop(self._state).terms
+        window, left, now = self._execute("SELECT window, operations_left, now FROM store_shop").fetchone()
+        return Term(terms.windows, terms.operations, window, left, now)
 
     def charge(self, *, free: bool) -> None:
         self._state.now, status = self._execute("SELECT now, status FROM store_shop").fetchone()
