@@ -1,6 +1,7 @@
 """What is asked of a domain that brings its own tasks, grader and proofs, in place of planted families."""
 
 from collections.abc import Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING, Protocol
 
 if TYPE_CHECKING:
@@ -48,3 +49,6 @@ class Shelf(Protocol):
         """None if there is no such family. Raises InputError if it names a file that cannot be used."""
 
     def load(self, info: "TaskInfo") -> OwnTask: ...
+
+    def recall(self, family: str, stored: "State", path: Path) -> None:
+        """Learn a family that only a stored episode may still hold. Raises InputError if that is damaged."""
