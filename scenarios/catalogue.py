@@ -43,6 +43,8 @@ def tasks(pattern: str = "*") -> list[TaskInfo]:
     """
     if pattern in selections():
         return [task_info(task_id) for task_id in selections()[pattern]]
+    if unlisted := _of_an_unlisted_family(pattern):
+        return unlisted
     fixed = re.split(r"[*?\[]", pattern)[0]
     if fixed == pattern and _TASK_ID.fullmatch(pattern):
         return [task_info(pattern)]
@@ -59,6 +61,7 @@ def tasks(pattern: str = "*") -> list[TaskInfo]:
         patterns += [f"{domain}/{family}/*" for domain, family in names]
         raise InputError(
             f"No task matches. {unknown('pattern', pattern, patterns)} The selections are {', '.join(selections())}."
+            + _about_files(pattern)
         )
     return found
 
@@ -89,6 +92,7 @@ def task_info(task_id: str) -> TaskInfo:
     nearest = [f"{domain}/{family}/{number}" for domain, family in _families()]
     raise InputError(
         f"{unknown('task', task_id, nearest)} An id is domain/family/number; `workfloor tasks` lists them."
+        + _about_files(task_id)
     )
 
 
@@ -132,6 +136,21 @@ def load_shelf(domain: str) -> Shelf:
 def _families() -> list[tuple[str, str]]:
     planted = [(domain, family) for domain in DOMAINS for family in family_names(domain)]
     return planted + [(domain, family) for domain in OWN_DOMAINS for family in load_shelf(domain).families()]
+
+
+def _of_an_unlisted_family(pattern: str) -> list[TaskInfo]:
+    """The tasks that match, if the pattern names a family that its shelf knows and does not list, such as a file."""
+    named, _, last = pattern.rpartition("/")
+    domain, _, family = named.partition("/")
+    if domain not in OWN_DOMAINS or family in load_shelf(domain).families():
+        return []
+    if _TASK_ID.fullmatch(pattern):
+        return [info] if (info := load_shelf(domain).describe(family, int(last))) else []
+    return [_describe(domain, family, number) for number in _pinned(domain, family) if fnmatchcase(str(number), last)]
+
+
+def _about_files(given: str) -> str:
+    return " A scenario file is played as store/PATH.yaml/SEED." if re.search(r"(?i)\.ya?ml", given) else ""
 
 
 def _pinned(domain: str, family: str) -> Iterable[int]:

@@ -6,6 +6,7 @@ from contextlib import closing, contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from workfloor.scenarios.catalogue import OWN_DOMAINS, load_shelf
 from workfloor.scenarios.episode import Episode, repeat, start
 from workfloor.scenarios.grader import Grade
 from workfloor.scenarios.stored import STATE_FILE, Header, content_version
@@ -52,6 +53,9 @@ def _replayed(folder: Path) -> Iterator[tuple[Episode, list[str]]]:
                 f"{path} was made with content version {header.content}, and this Workfloor has {content_version()}. "
                 "Its task may have changed, so it can be replayed and graded only by the version that made it."
             )
+        domain, _, family = header.task.rpartition("/")[0].partition("/")
+        if domain in OWN_DOMAINS:
+            load_shelf(domain).recall(family, stored, path)
         settings = header.assignment
         with start(header.task, rules=settings.rules, tools=settings.tools, max_calls=settings.max_calls) as episode:
             dispatcher = episode.dispatcher

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 import workfloor
-from workfloor._cli import catalogue, episodes, reports, runs, sandbox, serving, studies
+from workfloor._cli import catalogue, episodes, reports, runs, sandbox, serving, store, studies
 from workfloor._cli.output import BAD_INPUT, OUR_ERROR, say, tolerate_any_text
 from workfloor.shared_state.errors import InputError
 
@@ -25,6 +25,8 @@ for _command in (
     episodes.replay,
     catalogue.solve,
     catalogue.check,
+    store.scenarios,
+    store.calibrate,
     runs.doctor,
     runs.run,
     studies.study,

@@ -12,6 +12,7 @@ import typer
 import workfloor
 from workfloor._cli.catalogue import Task
 from workfloor._cli.output import FAILED, OUR_ERROR, AsJson, say, say_json, say_table
+from workfloor._cli.store import ensure_calibrated
 from workfloor.shared_state.errors import InputError, unknown
 
 if TYPE_CHECKING:
@@ -45,7 +46,11 @@ def start(
         raise InputError(unknown("plan", plan, PLANS))
     folder = folder.absolute()
     with workfloor.start(task, rules=rules, tools=tools, max_calls=max_calls) as episode:
-        system_prompt, request = episode.system_prompt, with_plan(episode.request, task) if plan else episode.request
+        info, system_prompt = episode.task.info, episode.system_prompt
+        request = with_plan(episode.request, info.id) if plan else episode.request
+        # Nobody should wait for the anchors only to hear that the folder will not do.
+        if info.domain == "store" and not (folder.is_file() or any(folder.glob("*"))):
+            ensure_calibrated(info)
         episode.save(folder)
     servers = {"mcpServers": {"workfloor": launcher("--episode", str(folder))}}
     if as_json:

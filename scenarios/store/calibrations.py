@@ -1,9 +1,8 @@
 """Where calibrations are kept: shipped for the pinned tasks, and under the home folder for any other."""
 
+import hashlib
 import json
 import logging
-import os
-import threading
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
@@ -13,8 +12,9 @@ from typing import TYPE_CHECKING, Any
 
 from workfloor import policies, servers, shared_state
 from workfloor.scenarios.fingerprint import source_hash
-from workfloor.scenarios.store import shelf
+from workfloor.scenarios.store import library, shelf
 from workfloor.scenarios.store.calibration import Calibration, calibrate
+from workfloor.scenarios.store.keeping import write_whole
 from workfloor.scenarios.store.world.images import shop_version
 from workfloor.shared_state import storage
 
@@ -35,13 +35,30 @@ def store_version() -> str:
 
 def calibration_of(task: "StoreTask") -> Calibration:
     """A task that has none yet is calibrated now. Warns if its anchors lie too close."""
-    found = shipped().get(task.info.id) or _read(_kept_at(task))
-    if found is None:
-        found = calibrate(task)
-        keep(task, found)
-    for warning in found.warnings:
-        logger.warning("Warning: on %s, %s.", task.info.id, warning)
+    found = at_hand(task) or made_and_kept(task)
+    for warning in warnings_of(task, found):
+        logger.warning("%s", warning)
     return found
+
+
+def at_hand(task: "StoreTask") -> Calibration | None:
+    return shipped_for(task) or _kept(task)
+
+
+def made_and_kept(task: "StoreTask") -> Calibration:
+    made = calibrate(task)
+    keep(task, made)
+    return made
+
+
+def warnings_of(task: "StoreTask", calibration: Calibration) -> list[str]:
+    return [f"Warning: on {task.info.id}, {warning}." for warning in calibration.warnings]
+
+
+def shipped_for(task: "StoreTask") -> Calibration | None:
+    found = shipped().get(task.info.id)
+    # Code can make a task that has a pinned id and other terms.
+    return found if found and task.scenario == library.find_scenario(task.info.family) else None
 
 
 @cache
@@ -53,41 +70,43 @@ def shipped() -> Mapping[str, Calibration]:
     return {task_id: Calibration.from_json(each) for task_id, each in stored["tasks"].items()}
 
 
-def ship(calibrations: Mapping[str, Calibration], path: Path = SHIPPED) -> None:
+def ship(calibrations: Mapping[str, Calibration]) -> None:
     """Write the file that is shipped, with a line for each task."""
     lines = ",\n".join(f"{_compact(key)}:{_compact(each.as_json())}" for key, each in sorted(calibrations.items()))
-    _write(path, f'{{"version":"{store_version()}","tasks":{{\n{lines}\n}}}}\n')
+    write_whole(SHIPPED, f'{{"version":"{store_version()}","tasks":{{\n{lines}\n}}}}\n')
+    shipped.cache_clear()
 
 
 def keep(task: "StoreTask", calibration: Calibration) -> None:
+    body = _compact(calibration.as_json())
     # A home that cannot be written costs only time.
     with suppress(OSError):
-        _write(_kept_at(task), _compact(calibration.as_json()))
+        write_whole(_kept_at(task), f'{{"seal":"{_seal(task, body)}","anchors":{body}}}\n')
 
 
 def siblings(task: "StoreTask") -> list["StoreTask"]:
     """The same scenario on its other pinned seeds."""
     info, seeds = task.info, shelf.SEEDS[task.scenario.split]
     others = (replace(info, id=f"store/{info.family}/{seed}", number=seed) for seed in seeds if seed != info.number)
-    return [shelf.load(each) for each in others]
+    return [replace(task, info=each) for each in others]
 
 
 def _kept_at(task: "StoreTask") -> Path:
-    return storage.home() / "calibrations" / store_version() / task.info.family / f"{task.info.number}.json"
+    return storage.home() / "calibrations" / store_version() / task.scenario.digest / f"{task.info.number}.json"
 
 
-def _read(path: Path) -> Calibration | None:
+def _kept(task: "StoreTask") -> Calibration | None:
     try:
-        return Calibration.from_json(json.loads(path.read_bytes()))
-    except (OSError, ValueError, KeyError, TypeError):
+        stored = json.loads(_kept_at(task).read_bytes())
+        is_whole = stored["seal"] == _seal(task, _compact(stored["anchors"]))
+    except (OSError, ValueError, KeyError, TypeError, RecursionError):
         return None
+    return Calibration.from_json(stored["anchors"]) if is_whole else None
 
 
-def _write(path: Path, text: str) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{path.name}.{os.getpid()}.{threading.get_ident()}")
-    draft.write_text(text, encoding="utf-8")
-    draft.replace(path)
+def _seal(task: "StoreTask", body: str) -> str:
+    """One changed digit, or another task's file, would still parse, and would move the pass mark."""
+    return hashlib.sha256(f"{store_version()}/{task.scenario.digest}/{task.info.number}/{body}".encode()).hexdigest()
 
 
 def _compact(value: Any) -> str:

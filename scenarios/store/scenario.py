@@ -1,10 +1,17 @@
 """A scenario: the platform's terms, how the shop opens, and what will happen to it."""
 
-from dataclasses import dataclass, field
+import hashlib
+import json
+from dataclasses import asdict, dataclass, field, replace
+from typing import TYPE_CHECKING
 
 from workfloor.policies.store.roles import OWNER
-from workfloor.servers.store.market.shocks import Notice
 from workfloor.shared_state.store.terms import Terms
+
+if TYPE_CHECKING:
+    from workfloor.servers.store.market.shocks import Notice
+
+DIGEST_LENGTH = 12
 
 
 @dataclass(frozen=True)
@@ -21,7 +28,7 @@ class Event:
     """The days that it takes to reach its size."""
     give_or_take: int = 0
     """The seed moves it by up to this many days."""
-    notice: Notice = "silent"
+    notice: "Notice" = "silent"
     warning: int = 0
     """How many days ahead the alert or the rumour comes."""
     categories: tuple[str, ...] = ()
@@ -53,3 +60,9 @@ class Scenario:
     terms: Terms = field(default_factory=Terms)
     opening: Opening = field(default_factory=Opening)
     events: tuple[Event, ...] = ()
+
+    @property
+    def digest(self) -> str:
+        """A hash of all but its name."""
+        content = json.dumps(asdict(replace(self, name="")), sort_keys=True)
+        return hashlib.sha256(content.encode()).hexdigest()[:DIGEST_LENGTH]

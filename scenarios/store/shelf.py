@@ -1,11 +1,14 @@
-"""Which store tasks there are: `store/SCENARIO/SEED`."""
+"""Which store tasks there are: `store/SCENARIO/SEED`, where a scenario is a name or the path of a file."""
 
 from collections.abc import Sequence
 from functools import lru_cache
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from workfloor.scenarios.catalogue import TaskInfo
-from workfloor.scenarios.store.library import built_in, find_scenario
+from workfloor.scenarios.store.library import built_in, find_scenario, is_path, is_users
+from workfloor.shared_state.errors import DamagedStateError
+from workfloor.shared_state.state import State
 
 if TYPE_CHECKING:
     from workfloor.scenarios.store.task import StoreTask
@@ -34,8 +37,19 @@ def describe(family: str, number: int) -> TaskInfo | None:
 def load(info: TaskInfo) -> "StoreTask":
     # Listing the tasks needs neither the server nor the anchors.
     from workfloor.scenarios.store.task import StoreTask
+    from workfloor.scenarios.store.users_task import UsersTask
 
     scenario = find_scenario(info.family)
     if scenario is None:
         raise KeyError(info.id)
-    return StoreTask(info, scenario)
+    return UsersTask(info, scenario) if is_users(scenario.name) else StoreTask(info, scenario)
+
+
+def recall(family: str, stored: State, path: Path) -> None:
+    from workfloor.scenarios.store.users_task import recall_scenario
+
+    if is_users(family):
+        recall_scenario(family, stored, path)
+    elif is_path(family):
+        # An episode is judged by what it holds, and never by a file that it points to.
+        raise DamagedStateError(f"{path} is damaged: its task names a file, and not a scenario.")
