@@ -2,10 +2,13 @@
 
 from collections import Counter
 from pathlib import Path
+from statistics import fmean
 
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
 
+from workfloor.harness.reports.store_terms import in_store
+from workfloor.harness.reports.store_wording import result_of
 from workfloor.harness.runner import LONGEST_WAIT_SECONDS, Pace, run
 from workfloor.harness.runs import Record, Run
 from workfloor.harness.settings import Settings
@@ -36,6 +39,7 @@ class _Meter:
         self._console = console
         self._outcomes: Counter[str] = Counter()
         self._costs: dict[tuple[str, int], float] = {}
+        self._composites: dict[tuple[str, int], float] = {}
         columns = BarColumn(), MofNCompleteColumn(), TextColumn("{task.description}"), TimeRemainingColumn()
         self._bar = Progress(*columns, console=console, transient=True, redirect_stdout=False)
 
@@ -45,7 +49,7 @@ class _Meter:
 
     def begin(self, run: Run) -> None:
         for record in run.records:
-            self._note_cost(record)
+            self._note(record)
         self._outcomes.update(record.outcome for record in run.records if record.outcome != "error")
         done = self._outcomes.total()
         self.left = run.planned - done
@@ -56,16 +60,19 @@ class _Meter:
             self._bar.start()
 
     def add(self, record: Record, done: int, planned: int) -> None:
-        self._note_cost(record)
+        self._note(record)
         self._outcomes[record.outcome] += 1
         self.left = planned - done
         self.turned_away |= (record.attempt.retry_after or 0) > LONGEST_WAIT_SECONDS
         self._bar.update(self._task, completed=done, description=self._tally())
-        if self._console.is_terminal and record.outcome != "error":
+        # A term takes long, and a pass or a fail says little of it, so it has a line even beside the bar.
+        if self._console.is_terminal and record.outcome != "error" and not in_store(record):
             return
         line = plain(f"[{done:>{len(str(planned))}}/{planned}] ")
         line.append(f"{record.outcome:<5} ", OUTCOME_STYLES[record.outcome])
         line.append(plain(episode_name(record.task, record.trial)))
+        if result := result_of(record):
+            line.append(f": {result}")
         if record.outcome == "error":
             line.append(plain(f": {shorten(record.reason or '', 300)}"))
         elif self._costs:
@@ -76,11 +83,14 @@ class _Meter:
         if self._bar.live.is_started:
             self._bar.stop()
 
-    def _note_cost(self, record: Record) -> None:
+    def _note(self, record: Record) -> None:
         if record.spent_usd is not None:
             self._costs[record.task, record.trial] = record.spent_usd
+        if in_store(record) and record.score is not None:
+            self._composites[record.task, record.trial] = record.score
 
     def _tally(self) -> str:
         parts = [f"{self._outcomes['pass']} passed", f"{self._outcomes['fail']} failed"]
         parts += [f"[yellow]{self._outcomes['error']} in error[/]"] if self._outcomes["error"] else []
+        parts += [f"composite {fmean(self._composites.values()):.3f}"] if self._composites else []
         return ", ".join([*parts, f"${self.spent:,.2f}"] if self._costs else parts)

@@ -23,16 +23,21 @@ def report(
         Path | None, typer.Option(metavar="RUN", help="Exit 1 if worse than this run beyond trial noise.")
     ] = None,
     as_json: AsJson = False,
+    all_calls: Annotated[
+        bool, typer.Option("--all-calls", help="With --task: leave out none of a store episode's calls.")
+    ] = False,
 ) -> None:
     """Compare runs, hold them to a gate, or explain one task's episodes."""
     if task is not None:
         others = {"--html": html, "--csv": csv, "--junit": junit, "--fail-under": fail_under, "--baseline": baseline}
         if given := [name for name, value in others.items() if value is not None]:
             raise InputError(f"{given[0]} is for whole runs. Leave out --task.")
-        _explain(folders, task, trial, as_json)
+        _explain(folders, task, trial, as_json, all_calls)
         return
     if trial is not None:
         raise InputError("--trial needs --task.")
+    if all_calls:
+        raise InputError("--all-calls needs --task.")
 
     import asyncio
 
@@ -72,7 +77,7 @@ def report(
         raise typer.Exit(FAILED)
 
 
-def _explain(folders: list[Path], task: str, trial: int | None, as_json: bool) -> None:
+def _explain(folders: list[Path], task: str, trial: int | None, as_json: bool, all_calls: bool) -> None:
     import asyncio
 
     from workfloor.harness.reports.episodes import show_episodes
@@ -85,4 +90,4 @@ def _explain(folders: list[Path], task: str, trial: int | None, as_json: bool) -
     if as_json:
         say_json([{"folder": str(run.folder), **record.as_json()} for run, record in found])
     else:
-        show_episodes(Terminal(), found)
+        show_episodes(Terminal(), found, all_calls=all_calls)

@@ -6,8 +6,18 @@ from itertools import combinations, product
 from statistics import fmean
 
 from workfloor.harness.reports.labels import key
-from workfloor.harness.reports.scores import MEASURES, TREATMENTS, Figures, Measure, by_task, counted, in_families
-from workfloor.harness.reports.statistics import holm, paired_difference
+from workfloor.harness.reports.scores import (
+    MEASURES,
+    TREATMENTS,
+    Figures,
+    Measure,
+    by_task,
+    counted,
+    in_families,
+    scored,
+)
+from workfloor.harness.reports.statistics import COMPOSITE_STEP, holm, paired_difference
+from workfloor.harness.reports.store_terms import all_in_store, in_store
 from workfloor.harness.runs import Record, Run
 
 _Tasks = dict[str, list[Record]]
@@ -20,8 +30,12 @@ def compare(runs: Sequence[Run], labels: Sequence[str]) -> list[list[Figures]]:
         for own, other in product(range(len(runs)), repeat=2)
         if own != other
     }
-    for treatment, (name, measure) in product(TREATMENTS, MEASURES.items()):
-        tasks = [by_task(counted(run.records, treatment)) for run in runs]
+    everything = [list(run.records) for run in runs]
+    measures = {name: (measure, everything) for name, measure in MEASURES.items()}
+    if any(stores := [[record for record in run.records if in_store(record)] for run in runs]):
+        measures["composite"] = scored, stores
+    for treatment, (name, (measure, records)) in product(TREATMENTS, measures.items()):
+        tasks = [by_task(counted(own, treatment)) for own in records]
         pairs = {(a, b): _difference(tasks[a], tasks[b], measure) for a, b in combinations(range(len(runs)), 2)}
         tested = [difference for difference in pairs.values() if difference]
         for each, adjusted in zip(tested, holm([each["p_value"] for each in tested]), strict=True):
@@ -48,7 +62,8 @@ def _difference(first: _Tasks, second: _Tasks, measure: Measure) -> Figures | No
     shared = [task for task in first if task in second]
     leads = {task: fmean(map(measure, first[task])) - fmean(map(measure, second[task])) for task in shared}
     trials = fmean(min(len(first[task]), len(second[task])) for task in shared) if shared else 1
-    found = paired_difference(in_families(leads, first), trials)
+    composites = measure is scored and all_in_store(first[task][0] for task in shared)
+    found = paired_difference(in_families(leads, first), trials, COMPOSITE_STEP if composites else 1)
     return None if found is None else asdict(found)
 
 

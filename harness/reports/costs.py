@@ -2,7 +2,8 @@
 
 from collections.abc import Iterable, Sequence
 
-from workfloor.harness.reports.scores import WITHOUT_ERRORS, Figures, counted, passed
+from workfloor.harness.reports.scores import WITHOUT_ERRORS, Figures, counted, passed, scored
+from workfloor.harness.reports.store_terms import all_in_store
 from workfloor.harness.runs import Record, Run
 
 
@@ -51,8 +52,9 @@ def total(values: Iterable[float | None]) -> float | None:
 
 
 def _point(run: Run) -> tuple[float, float] | None:
-    """The cost of a graded episode, and pass@1 with errors as failures, so that errors flatter neither."""
+    """The cost of a graded episode, and pass@1 or the composite with errors as failures, so that they flatter none."""
     cost = cost_figures(run.records)
     if cost["cost_known"] != "all" or len(run.records) < run.planned:
         return None
-    return cost["cost_per_episode_usd"], sum(map(passed, run.records)) / len(run.records)
+    measure = scored if all_in_store(run.records) else passed
+    return cost["cost_per_episode_usd"], sum(map(measure, run.records)) / len(run.records)

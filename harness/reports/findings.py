@@ -5,27 +5,31 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import combinations
 
-from workfloor.harness.reports import wording
+from workfloor.harness.reports import store_wording, wording
 from workfloor.harness.reports.scores import ERRORS_AS_FAILURES, WITHOUT_ERRORS, Figures
 from workfloor.harness.reports.statistics import ALPHA
+from workfloor.harness.reports.store_figures import has_store, only_store
 from workfloor.harness.runs import Run
 
 MOST_RUNS_PAIRED_IN_FULL = 4
 FEW_FAMILIES = 5
 
+MEASURE_NAMES = {"pass_at_1": "pass@1", "composite": "composite"}
+
 
 @dataclass(frozen=True)
 class Lead:
-    """One run's lead in pass@1 over another."""
+    """One run's lead over another, in `pass_at_1` or in the store's `composite`."""
 
     first: Figures
     second: Figures
     comparison: Figures
+    measure: str = "pass_at_1"
 
     @property
     def ways(self) -> dict[str, Figures]:
         """The difference without errors and, where errors change it, with them as failures, under a star."""
-        without, failing = (self.comparison[way]["pass_at_1"] for way in (WITHOUT_ERRORS, ERRORS_AS_FAILURES))
+        without, failing = (self.comparison[way][self.measure] for way in (WITHOUT_ERRORS, ERRORS_AS_FAILURES))
         ways = {"": without, "*": None if without and without["value"] == failing["value"] else failing}
         return {mark: difference for mark, difference in ways.items() if difference}
 
@@ -36,14 +40,25 @@ class Lead:
         return differing and f"{differing} differ"
 
 
-def leads(summaries: Sequence[Figures]) -> list[Lead]:
+def measures(summaries: Sequence[Figures]) -> list[str]:
+    """What the runs are shown to differ in. In the store a pass is only a composite over a mark, and says less."""
+    if only_store(summaries):
+        return ["composite"]
+    return ["pass_at_1", "composite"] if has_store(summaries) else ["pass_at_1"]
+
+
+def leads(summaries: Sequence[Figures], measure: str = "pass_at_1") -> list[Lead]:
     """Every pair of a few runs, and of more the best with each other one. Pairs with no task in common are left out."""
-    ranked = sorted(summaries, key=_standing, reverse=True)
+    ranked = sorted(_entrants(summaries, measure), key=lambda each: _standing(each, measure), reverse=True)
     pairs = list(combinations(ranked, 2))
     if len(ranked) > MOST_RUNS_PAIRED_IN_FULL:
         pairs = pairs[: len(ranked) - 1]
-    found = [Lead(first, second, comparison_of(first, second)) for first, second in pairs]
-    return [lead for lead in found if lead.comparison["shared_tasks"]]
+    found = [Lead(first, second, comparison_of(first, second), measure) for first, second in pairs]
+    return [lead for lead in found if lead.comparison[ERRORS_AS_FAILURES][measure]]
+
+
+def differences(found: Iterable[Lead]) -> list[Figures]:
+    return [difference for lead in found for difference in lead.ways.values()]
 
 
 def comparison_of(first: Figures, second: Figures) -> Figures:
@@ -55,11 +70,12 @@ def is_clear(difference: Figures) -> bool:
     return bool(difference["adjusted_p_value"] < ALPHA)
 
 
-def on_many_pairs(summaries: Sequence[Figures]) -> str:
-    pairs = sum(bool(each["shared_tasks"]) for summary in summaries for each in summary["comparisons"]) // 2
+def on_many_pairs(summaries: Sequence[Figures], measure: str = "pass_at_1") -> str:
+    pairs = sum(bool(each[ERRORS_AS_FAILURES][measure]) for run in summaries for each in run["comparisons"]) // 2
     if pairs < 2:
         return ""
-    shown = "The best run is shown against each other one. " if len(summaries) > MOST_RUNS_PAIRED_IN_FULL else ""
+    many = len(_entrants(summaries, measure)) > MOST_RUNS_PAIRED_IN_FULL
+    shown = "The best run is shown against each other one. " if many else ""
     return f"{shown}{pairs} pairs are compared, so go by the adjusted p (Holm). The intervals are not adjusted."
 
 
@@ -83,21 +99,30 @@ def cautions(runs: Sequence[Run], summaries: Sequence[Figures]) -> Iterator[str]
         yield "These runs have different content versions, so their tasks may differ."
     if len({frozenset(record.task for record in run.records) for run in runs}) > 1:
         yield "These runs hold different tasks. Only the paired differences compare them on the same ones."
+    family, families = ("scenario", "scenarios") if only_store(summaries) else ("family", "families")
     if keys := _keys(each for each in summaries if len(each["families"]) == 1):
-        yield f"One family only in {keys}: the intervals speak for that family alone."
+        yield f"One {family} only in {keys}: the intervals speak for that {family} alone."
     if keys := _keys(each for each in summaries if 1 < len(each["families"]) < FEW_FAMILIES):
-        yield f"Fewer than {FEW_FAMILIES} families in {keys}: the intervals are wide, however many tasks there are."
+        yield f"Fewer than {FEW_FAMILIES} {families} in {keys}: the intervals are wide, however many tasks there are."
     for each in summaries:
         if each["cost_known"] == "part":
             known = f"{each['costed_episodes']} of {wording.count(each['episodes'], 'episode')}"
             yield f"The cost of {each['key']} is known for only {known} (~), so it is not on the frontier."
+    yield from store_wording.cautions(summaries)
 
 
 def _keys(summaries: Iterable[Figures]) -> str:
     return ", ".join(summary["key"] for summary in summaries)
 
 
-def _standing(summary: Figures) -> tuple[bool, float]:
+def _entrants(summaries: Sequence[Figures], measure: str) -> list[Figures]:
+    return [each for each in summaries if measure != "composite" or "store" in each]
+
+
+def _standing(summary: Figures, measure: str) -> tuple[bool, float]:
     # A run that has barely begun is not the one to measure the others by.
-    found = summary["scores"][ERRORS_AS_FAILURES]["pass_at_1"]
+    scores, name = (
+        (summary["store"]["scores"], "mean_score") if measure == "composite" else (summary["scores"], measure)
+    )
+    found = scores[ERRORS_AS_FAILURES][name]
     return summary["episodes"] >= summary["planned"], found["value"] if found else -1

@@ -8,11 +8,15 @@ from statistics import fmean
 
 from workfloor.harness.reports import wording
 from workfloor.harness.reports.regression import Look, Pair, Regression, find_regression
-from workfloor.harness.reports.scores import WITHOUT_ERRORS, Figures, by_task, counted, family_of, passed
-from workfloor.harness.runs import Run
+from workfloor.harness.reports.scores import WITHOUT_ERRORS, Figures, by_task, counted, family_of, passed, scored
+from workfloor.harness.reports.statistics import ALPHA
+from workfloor.harness.reports.store_regression import Composites, find_drop
+from workfloor.harness.reports.store_terms import in_store
+from workfloor.harness.runs import Record, Run
 from workfloor.shared_state.errors import InputError
 
 MOST_LISTED = 20
+MOST_FALLS_LISTED = 5
 
 _THRESHOLD = re.compile(r"([0-9]{1,9}(?:\.[0-9]{0,20})?|\.[0-9]{1,20}) ?(%?)")
 
@@ -28,6 +32,22 @@ class Verdict:
     def as_json(self) -> Figures:
         reason, *details = self.lines
         return {"gate": self.gate, "met": self.met, "reason": reason, "details": details, **self.figures}
+
+
+@dataclass(frozen=True)
+class _Shared:
+    """One task's episodes in the baseline and in the new run."""
+
+    task: str
+    before: Sequence[Record]
+    now: Sequence[Record]
+
+    def passes(self) -> Pair:
+        before, now = sum(map(passed, self.before)), sum(map(passed, self.now))
+        return Pair(self.task, family_of(self.now[0]), before, len(self.before), now, len(self.now))
+
+    def composites(self) -> Composites:
+        return Composites(self.task, [*map(scored, self.before)], [*map(scored, self.now)])
 
 
 def judge(run: Run, threshold: Fraction | None, baseline: Run | None) -> list[Verdict]:
@@ -53,35 +73,56 @@ def fail_under(run: Run, threshold: Fraction) -> Verdict:
     met = Fraction(passes, episodes) >= threshold
     stands = f"{'at least' if met else 'under'} {float(threshold * 100):g}%"
     reason = f"pass@1 is {wording.percent(passes / episodes)} ({passes}/{episodes}), which is {stands}."
-    return Verdict("fail-under", met, [reason, *_on_errors(run)], figures)
+    return Verdict("fail-under", met, [reason, *_on_the_store(run), *_on_errors(run)], figures)
 
 
 def against_baseline(run: Run, baseline: Run) -> Verdict:
     """Raises InputError if the two have no task in common."""
-    pairs = _pairs(run, baseline)
-    if not pairs:
+    shared = _shared(run, baseline)
+    if not shared:
         raise InputError(
             f"{run.folder} has no task in common with the graded episodes of the baseline, {baseline.folder}. "
             "Run both on the same tasks."
         )
-    found, missing = find_regression(pairs), _missing(run)
+    terms = [each for each in shared if in_store(each.now[0])]
+    requests = [each for each in shared if not in_store(each.now[0])]
+    alpha = ALPHA / 2 if terms and requests else ALPHA
+    parts = [test(tasks, alpha) for test, tasks in ((_by_passes, requests), (_by_composite, terms)) if tasks]
+    missing, first = _missing(run), min(parts, key=lambda part: part.met)
+    lines = [
+        missing or first.lines[0],
+        *(line for part in parts for line in part.lines[1:]),
+        *_on_errors(run),
+        *_unlike(run, baseline, len(shared)),
+    ]
+    figures: Figures = {"baseline": str(baseline.folder), "shared_tasks": len(shared)}
+    for part in parts:
+        figures.update(part.figures)
+    return Verdict("baseline", first.met and not missing, lines, figures)
+
+
+def _shared(run: Run, baseline: Run) -> list[_Shared]:
+    # The baseline's errors are left out: as failures they would lower the bar.
+    before = by_task(counted(baseline.records, WITHOUT_ERRORS))
+    return [_Shared(task, then, now) for task, now in by_task(run.records).items() if (then := before.get(task))]
+
+
+def _by_passes(tasks: Sequence[_Shared], alpha: float) -> Verdict:
+    pairs = [each.passes() for each in tasks]
+    found = find_regression(pairs, alpha)
     named = set(found.tasks.worse)
     worse = [pair for pair in pairs if pair.task in named]
     fell = [pair for pair in pairs if pair.change < 0 and pair.task not in named]
     flipped = [pair for pair in fell if pair.change == -1]
     lines = [
-        missing or _finding(found),
+        _finding(found),
         _overall(pairs, found.overall),
         *(_family(name, pairs, found.families) for name in found.families.worse),
         *_listed("Worse beyond trial noise:", worse),
         *([] if found.tasks.alpha or not fell else ["There are too few trials to tell for any one task."]),
         *_listed("Passed every trial before and none now, which for one task may be noise:", flipped),
-        *_on_errors(run),
-        *_unlike(run, baseline, len(pairs)),
     ]
     figures = {
-        "baseline": str(baseline.folder),
-        "shared_tasks": len(pairs),
         "change": fmean(pair.change for pair in pairs),
         "p_value": found.overall.p_values.get("overall", 1.0),
         "overall_drop": bool(found.overall.worse),
@@ -91,17 +132,41 @@ def against_baseline(run: Run, baseline: Run) -> Verdict:
         "worse_tasks": [{**asdict(pair), "adjusted_p_value": found.tasks.p_values[pair.task]} for pair in worse],
         "flipped_tasks": [asdict(pair) for pair in flipped],
     }
-    return Verdict("baseline", not (found.found or missing), lines, figures)
+    return Verdict("baseline", not found.found, lines, figures)
 
 
-def _pairs(run: Run, baseline: Run) -> list[Pair]:
-    # The baseline's errors are left out: as failures they would lower the bar.
-    before = by_task(counted(baseline.records, WITHOUT_ERRORS))
-    return [
-        Pair(task, family_of(now[0]), sum(map(passed, then)), len(then), sum(map(passed, now)), len(now))
-        for task, now in by_task(run.records).items()
-        if (then := before.get(task))
+def _by_composite(tasks: Sequence[_Shared], alpha: float) -> Verdict:
+    """Passes would miss a fall from just under the pass mark to nothing."""
+    composites = [each.composites() for each in tasks]
+    drop = find_drop(composites)
+    fell = sorted((each for each in composites if each.change < 0), key=lambda each: each.change)
+    can_tell, worse = drop.least_p_value <= alpha, drop.p_value <= alpha
+    if worse:
+        finding = "worse beyond trial noise: the composite in the store."
+    elif drop.collapsed:
+        finding = "its composite in the store is under half of the baseline's."
+    elif fell and not can_tell:
+        finding = "too few store episodes to tell a drop from trial noise."
+    else:
+        finding = "no drop beyond trial noise."
+    test = f" (p {wording.p_value(drop.p_value)}, fails at {alpha:.3f})" if can_tell else ""
+    lines = [
+        finding,
+        f"On {wording.count(len(tasks), 'shared store task')}, the composite went from {drop.before:.3f} to "
+        f"{drop.now:.3f}{test}: {len(fell)} fell and {sum(each.change > 0 for each in composites)} rose.",
+        *(["The largest falls, which for one task may be noise:"] if fell else []),
+        *(f"  {each.task}: {fmean(each.before):.3f} to {fmean(each.now):.3f}" for each in fell[:MOST_FALLS_LISTED]),
     ]
+    figures = {
+        "shared_tasks": len(tasks),
+        "change": drop.now - drop.before,
+        "p_value": drop.p_value,
+        "overall_drop": worse,
+        "collapsed": drop.collapsed,
+        "can_tell": can_tell,
+        "changes": {each.task: each.change for each in composites},
+    }
+    return Verdict("baseline", not (worse or drop.collapsed), lines, {"store": figures})
 
 
 def _finding(found: Regression) -> str:
@@ -149,6 +214,11 @@ def _missing(run: Run) -> str | None:
     if run.records and len(run.records) >= run.planned:
         return None
     return f"it is not complete, with {len(run.records)} of {wording.count(run.planned, 'episode')}."
+
+
+def _on_the_store(run: Run) -> Iterator[str]:
+    if composites := [scored(record) for record in run.records if in_store(record)]:
+        yield f"In the store a pass is reaching the pass mark. The mean composite is {fmean(composites):.3f}."
 
 
 def _on_errors(run: Run) -> Iterator[str]:

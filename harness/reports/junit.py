@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
-from workfloor.harness.reports import wording
+from workfloor.harness.reports import store_wording, wording
 from workfloor.harness.reports.scores import Figures
 from workfloor.harness.runs import Record, Run
 from workfloor.harness.terminal import episode_name, shorten
@@ -44,13 +44,16 @@ def _case(record: Record) -> Element:
     name = episode_name(record.task, record.trial)
     case = Element("testcase", classname=f"{record.domain}.{record.family}", name=name, time=f"{record.seconds:.3f}")
     if record.outcome != "pass":
+        reason = store_wording.reason(record)
         tag = "error" if record.outcome == "error" else "failure"
         kind = record.failure_kinds[0] if record.failure_kinds else record.outcome
-        parts = {"Reason": record.reason, "Request": record.request, "Answer": record.attempt.answer}
+        parts = {"Reason": reason, "Request": record.request, "Answer": record.attempt.answer}
         if record.outcome == "fail":
             parts["Grade"] = record.explanation
-        problem = SubElement(case, tag, type=kind, message=shorten(record.reason or "", 300))
+        problem = SubElement(case, tag, type=kind, message=shorten(reason or "", 300))
         problem.text = "\n\n".join(f"{what}: {wording.cut(text, LONGEST_TEXT)}" for what, text in parts.items() if text)
+    if result := store_wording.result_of(record):
+        SubElement(case, "system-out").text = result
     return case
 
 

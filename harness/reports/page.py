@@ -4,9 +4,10 @@ from collections.abc import Sequence
 
 import jinja2
 
-from workfloor.harness.reports import charts, findings, tables, wording
+from workfloor.harness.reports import charts, findings, store_charts, store_tables, store_wording, tables, wording
 from workfloor.harness.reports.labels import in_common
 from workfloor.harness.reports.scores import Figures
+from workfloor.harness.reports.store_figures import has_store, only_store
 from workfloor.harness.reports.summary import varied
 from workfloor.harness.runs import Run
 
@@ -25,17 +26,33 @@ def as_html(runs: Sequence[Run], summaries: Sequence[Figures]) -> bytes:
         lstrip_blocks=True,
     )
     environment.globals.update(charts=charts, findings=findings, tables=tables, wording=wording)
-    environment.filters["kind"] = wording.kind
-    leads = findings.leads(summaries)
+    environment.globals.update(store_charts=store_charts, store_tables=store_tables, store_wording=store_wording)
+    environment.filters.update(kind=wording.kind, failed_elsewhere=charts.failed_elsewhere)
+    priced = [summary for summary in summaries if summary["frontier_group"] is not None]
     most = max(min(MOST_EPISODES // len(runs), MOST_EPISODES_OF_A_RUN), 1)
     page = environment.get_template("page.html.jinja").render(
         runs=summaries,
         common=in_common(runs),
         cautions=list(findings.cautions(runs, summaries)),
-        leads=leads,
-        differences=[difference for lead in leads for difference in lead.ways.values()],
-        priced=[summary for summary in summaries if summary["frontier_group"] is not None],
+        paired={
+            measure: leads for measure in findings.measures(summaries) if (leads := findings.leads(summaries, measure))
+        },
+        priced=priced,
+        quality=_quality(priced),
+        has_store=has_store(summaries),
+        only_store=only_store(summaries),
+        plots=store_charts.plots(runs, summaries),
         examples=[varied(run.records)[:most] for run in runs],
         longest_text=LONGEST_TEXT,
     )
     return wording.printable(page).encode()
+
+
+def _quality(priced: Sequence[Figures]) -> str:
+    if only_store(priced):
+        return "The composite"
+    return (
+        "pass@1 (the composite, for a run of store tasks alone)"
+        if any(only_store([each]) for each in priced)
+        else "pass@1"
+    )

@@ -67,17 +67,17 @@ class Regression:
         return self.collapsed or any(look.worse for look in (self.overall, self.families, self.tasks))
 
 
-def find_regression(pairs: Sequence[Pair]) -> Regression:
-    """The three looks share `ALPHA`. None of it goes to a look that could find nothing, or that repeats another."""
+def find_regression(pairs: Sequence[Pair], alpha: float = ALPHA) -> Regression:
+    """The three looks share `alpha`. None of it goes to a look that could find nothing, or that repeats another."""
     varying = [pair for pair in pairs if pair.varies]
     groupings: list[Callable[[Pair], str]] = [lambda _: "overall", lambda pair: pair.family, lambda pair: pair.task]
     looks = [_look(grouped(varying, grouping)) for grouping in groupings]
     # Each look divides the one before it, so two with as many sets are the same test.
     distinct = {len(look.p_values): look.least for look in looks}
-    while distinct and max(distinct.values()) > ALPHA / len(distinct) * _ROUNDING:
+    while distinct and max(distinct.values()) > alpha / len(distinct) * _ROUNDING:
         del distinct[max(distinct, key=distinct.__getitem__)]
     overall, families, tasks = (
-        Look(look.p_values, look.least, ALPHA / len(distinct) if len(look.p_values) in distinct else 0)
+        Look(look.p_values, look.least, alpha / len(distinct) if len(look.p_values) in distinct else 0)
         for look in looks
     )
     mostly_passed = 2 * sum(pair.passed_before for pair in pairs) > sum(pair.trials_before for pair in pairs)

@@ -5,7 +5,8 @@ from dataclasses import asdict
 from statistics import fmean
 from typing import Any, TypeVar
 
-from workfloor.harness.reports.statistics import estimate, pass_hat_k
+from workfloor.harness.reports.statistics import estimate, mean_composite, pass_hat_k
+from workfloor.harness.reports.store_terms import all_in_store
 from workfloor.harness.runs import Record
 
 Figures = dict[str, Any]
@@ -23,7 +24,11 @@ def passed(record: Record) -> bool:
     return record.outcome == "pass"
 
 
-MEASURES: dict[str, Measure] = {"pass_at_1": passed, "mean_score": lambda record: record.score or 0.0}
+def scored(record: Record) -> float:
+    return record.score or 0.0
+
+
+MEASURES: dict[str, Measure] = {"pass_at_1": passed, "mean_score": scored}
 
 
 def scores(records: Sequence[Record], trials: int | None = None) -> Figures:
@@ -45,7 +50,7 @@ def rate(records: Sequence[Record], measure: Measure) -> Figures | None:
     """The mean over tasks, so that a task with more trials weighs no more. None if there are no episodes."""
     tasks = by_task(records)
     means = {task: fmean(map(measure, episodes)) for task, episodes in tasks.items()}
-    return _estimated(means, tasks, 1)
+    return _composite(means, tasks) if measure is scored and all_in_store(records) else _estimated(means, tasks, 1)
 
 
 def by_task(records: Iterable[Record]) -> dict[str, list[Record]]:
@@ -76,6 +81,13 @@ def _reliability(records: Sequence[Record], trials: int) -> Figures:
         str(k): _estimated({task: curve[k - 1] for task, curve in curves.items() if len(curve) >= k}, tasks, k)
         for k in range(1, trials + 1)
     }
+
+
+def _composite(values: Mapping[str, float], tasks: Mapping[str, Sequence[Record]]) -> Figures | None:
+    found = mean_composite(in_families(values, tasks), fmean(map(len, tasks.values())))
+    if found is None:
+        return None
+    return asdict(found) if found.tasks > 1 else {**asdict(found), "low": None, "high": None}
 
 
 def _estimated(values: Mapping[str, float], tasks: Mapping[str, Sequence[Record]], k: int) -> Figures | None:

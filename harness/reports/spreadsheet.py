@@ -6,6 +6,8 @@ from collections.abc import Callable, Sequence
 
 from workfloor.harness.reports import wording
 from workfloor.harness.reports.scores import Figures
+from workfloor.harness.reports.store_figures import has_store
+from workfloor.harness.reports.store_terms import CLAIRVOYANT, REFERENCE, Term, term_of
 from workfloor.harness.reports.summary import has_counts
 from workfloor.harness.runs import Record, Run
 
@@ -27,16 +29,37 @@ _STORED = (
 _STATUSES = ("invalid", "forbidden", "refused", "spent")
 _TEXTS = ("reason", "request", "answer")
 _COUNTS = ("calls", *(f"{status}_calls" for status in _STATUSES))
+_OF_THE_TERM: dict[str, Callable[[Term], object]] = {
+    "composite": lambda term: term.own.composite,
+    "pass_mark": lambda term: term.pass_mark,
+    "business": lambda term: term.business,
+    "business_unclipped": lambda term: term.business_unclipped,
+    "reliability": lambda term: term.reliability,
+    "continuity": lambda term: term.continuity,
+    "days": lambda term: term.days,
+    "growth_usd": lambda term: term.own.growth_usd,
+    "zero_usd": lambda term: term.zero_usd,
+    "smart_triage_growth_usd": lambda term: term.anchor(REFERENCE).growth_usd,
+    "clairvoyant_growth_usd": lambda term: term.anchor(CLAIRVOYANT).growth_usd,
+    "share_of_clairvoyant": lambda term: term.own.share,
+    "ending": lambda term: term.ending,
+    "windows_played": lambda term: term.windows_played,
+    "windows": lambda term: term.windows,
+    "calibration_warnings": lambda term: "; ".join(term.warnings),
+}
 
 
 def as_csv(runs: Sequence[Run], summaries: Sequence[Figures]) -> bytes:
     written = io.StringIO()
     # All text is quoted, so that a spreadsheet which splits at semicolons cannot start a cell in the middle of one.
     writer = csv.writer(written, quoting=csv.QUOTE_NONNUMERIC)
-    writer.writerow(["run", *_OF_THE_RUN, *_STORED, *_COUNTS, "main_failure_kind", "failure_kinds", *_TEXTS])
+    store = _OF_THE_TERM if has_store(summaries) else {}
+    writer.writerow(["run", *_OF_THE_RUN, *_STORED, *_COUNTS, "main_failure_kind", "failure_kinds", *_TEXTS, *store])
     for run, summary in zip(runs, summaries, strict=True):
         about = [summary["label"], *(value(run) for value in _OF_THE_RUN.values())]
-        writer.writerows(map(_cell, [*about, *_row(record)]) for record in run.records)
+        for record in run.records:
+            term = term_of(record)
+            writer.writerow(map(_cell, [*about, *_row(record), *(value(term) for value in store.values())]))
     # Without the byte order mark, Excel reads the file in the machine's own encoding.
     return written.getvalue().encode("utf-8-sig")
 

@@ -21,6 +21,9 @@ TRIAL_CORRELATION = 0.5
 SHARED_DIFFICULTY = 0.5
 """How much of what makes a family or a task hard is assumed to be the same for two agents."""
 
+COMPOSITE_STEP = 0.1
+"""How far one more episode's composite is assumed to lie from those seen, where a pass and a fail lie 1 apart."""
+
 DETECTION_ASSUMPTIONS = (
     f"This assumes a paired two-sided test at {ALPHA:.0%} with {POWER:.0%} power, pass rates either side of 50%, "
     f"a correlation of {FAMILY_CORRELATION} between a family's tasks and {TRIAL_CORRELATION} between a task's trials, "
@@ -70,8 +73,18 @@ def estimate(families: Families, trials: float = 1) -> Estimate | None:
     return Estimate(mean, *wilson(mean, size, critical), sum(sizes), len(filled))
 
 
-def paired_difference(families: Families, trials: float = 1) -> Difference | None:
-    """The mean of each task's difference between two runs, with a clustered t test. None if there are no tasks."""
+def mean_composite(families: Families, trials: float = 1) -> Estimate | None:
+    """Like `estimate`, with a clustered t interval: Wilson's would take each composite to be as unsteady as a coin."""
+    found = paired_difference(families, trials, COMPOSITE_STEP)
+    return found and Estimate(found.value, max(found.low, 0.0), found.high, found.tasks, found.families)
+
+
+def paired_difference(families: Families, trials: float = 1, step: float = 1) -> Difference | None:
+    """The mean of each task's difference between two runs, with a clustered t test. None if there are no tasks.
+
+    Args:
+        step: How much one more episode is assumed to differ by.
+    """
     filled = [family for family in families if family]
     if not filled:
         return None
@@ -81,7 +94,7 @@ def paired_difference(families: Families, trials: float = 1) -> Difference | Non
     if len(clusters) == 1:
         return Difference(mean, -1.0, 1.0, 1, 1, 1.0)
     freedom = degrees_of_freedom(sizes)
-    error = math.sqrt(clustered_variance(clusters) + _unseen_variance(sizes, trials))
+    error = math.sqrt(clustered_variance(clusters) + step**2 * _unseen_variance(sizes, trials))
     reach = student.quantile(1 - ALPHA / 2, freedom) * error
     p_value = student.two_sided_p(mean / error, freedom)
     return Difference(mean, max(mean - reach, -1.0), min(mean + reach, 1.0), sum(sizes), len(filled), p_value)

@@ -21,6 +21,8 @@ from workfloor.harness.reports.scores import (
     rate,
     scores,
 )
+from workfloor.harness.reports.store_figures import store_figures
+from workfloor.harness.reports.store_terms import in_store, term_of
 from workfloor.harness.runs import Record, Run
 from workfloor.shared_state.errors import InputError, unknown
 
@@ -43,6 +45,8 @@ def summarise(run: Run) -> Figures:
     records = run.records
     graded = counted(records, WITHOUT_ERRORS)
     attempts = [record.attempt for record in records]
+    # A term in the store is no request to decline, has the length of its scenario, and fails in no named way.
+    requests, store = [record for record in records if not in_store(record)], store_figures(records)
     return {
         "agent": run.settings.agent,
         **_tally(records),
@@ -56,7 +60,7 @@ def summarise(run: Run) -> Figures:
         "harness_versions": sorted({attempt.harness_version for attempt in attempts if attempt.harness_version}),
         "scores": scores(records, run.settings.trials),
         "baselines": _baselines(records),
-        **_refusals(graded),
+        **_refusals(counted(requests, WITHOUT_ERRORS)),
         "calls": _calls(graded),
         "reminded": sum(record.attempt.reminded for record in graded),
         "passed_after_reminder": sum(record.attempt.reminded and passed(record) for record in graded),
@@ -64,10 +68,11 @@ def summarise(run: Run) -> Figures:
         "limits": _limits(graded),
         **cost_figures(records),
         "domains": _breakdown(records, lambda record: record.domain),
-        "lengths": _by_length(records),
+        "lengths": _by_length(requests),
         "families": _breakdown(records, family_of),
-        "failure_kinds": _failure_kinds([record for record in records if record.outcome == "fail"]),
+        "failure_kinds": _failure_kinds([record for record in requests if record.outcome == "fail"]),
         "failures": [_failure(record) for record in records if not passed(record)],
+        **({"store": store} if store else {}),
     }
 
 
@@ -164,8 +169,13 @@ def _calls(graded: Sequence[Record]) -> Figures | None:
 
 def _limits(graded: Sequence[Record]) -> Figures:
     stops = Counter(record.attempt.stop for record in graded)
-    spent = sum(record.statuses.get("spent", 0) > 0 for record in graded)
+    spent = sum(map(_ran_out_of_calls, graded))
     return {"calls": spent if any(map(has_counts, graded)) else None, **{limit: stops[limit] for limit in LIMITS}}
+
+
+def _ran_out_of_calls(record: Record) -> bool:
+    # A call after the end of a term has the same status as one past the limit.
+    return record.statuses.get("spent", 0) > 0 and term_of(record).ending not in ("finished", "suspended")
 
 
 def _failure_kinds(failed: Sequence[Record]) -> Figures:

@@ -95,13 +95,13 @@ def failure_kinds(summaries: Sequence[Figures]) -> Rows:
     return rows
 
 
-def pairs(summaries: Sequence[Figures], treatment: str) -> Rows:
-    """Each run's lead in pass@1 over each other one. Only a significant lead is shaded."""
+def pairs(summaries: Sequence[Figures], treatment: str, measure: str = "pass_at_1") -> Rows:
+    """Each run's lead over each other one. Only a significant lead is shaded."""
 
     def lead(first: Figures, second: Figures) -> Cell:
         if first is second:
             return Cell("")
-        if not (found := comparison_of(first, second)[treatment]["pass_at_1"]):
+        if not (found := comparison_of(first, second)[treatment][measure]):
             return Cell()
         shade = 1.0 if is_clear(found) and found["value"] > 0 else None
         return Cell(wording.points(found["value"]), wording.p_value(found["adjusted_p_value"]), shade)

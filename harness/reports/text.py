@@ -9,10 +9,12 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from workfloor.harness.reports import findings, tables, wording
+from workfloor.harness.reports import findings, store_tables, store_wording, tables, wording
 from workfloor.harness.reports.gate import Verdict
 from workfloor.harness.reports.labels import in_common
 from workfloor.harness.reports.scores import ERRORS_AS_FAILURES, WITHOUT_ERRORS, Figures, grouped
+from workfloor.harness.reports.store_figures import has_store, only_store
+from workfloor.harness.reports.store_text import show_store
 from workfloor.harness.reports.summary import varied
 from workfloor.harness.runs import Run
 from workfloor.harness.terminal import OUTCOME_STYLES, episode_name, plain, shorten
@@ -35,11 +37,14 @@ def show_runs(console: Console, runs: Sequence[Run], summaries: Sequence[Figures
         console.print(plain(f"Cost and quality frontier ({frontier[0]['profile']}), cheapest first: {keys}"))
     for caution in findings.cautions(runs, summaries):
         console.print(plain(caution, "yellow"))
-    if leads := findings.leads(summaries):
-        console.print()
-        console.print(_differences(leads))
-        if note := findings.on_many_pairs(summaries):
-            console.print(note, style="dim")
+    for measure in findings.measures(summaries):
+        if leads := findings.leads(summaries, measure):
+            console.print()
+            console.print(_differences(leads))
+            if note := findings.on_many_pairs(summaries, measure):
+                console.print(note, style="dim")
+    if has_store(summaries):
+        show_store(console, summaries)
     _show_sections(console, _sections(summaries), [summary["key"] for summary in summaries])
     _show_failures(console, runs, summaries)
 
@@ -54,7 +59,8 @@ def show_verdicts(console: Console, runs: Sequence[Run], verdicts: Sequence[Sequ
 
 def _show_headline(console: Console, summaries: Sequence[Figures]) -> None:
     """A label that does not fit beside its figures has a line of its own."""
-    rows = [("Run", ["Passed", "pass@1", "Mean score", "Per episode"], "bold")]
+    score = "Composite" if only_store(summaries) else "Mean score"
+    rows = [("Run", ["Passed", "pass@1", score, "Per episode"], "bold")]
     for each in summaries:
         graded = _scores(each, WITHOUT_ERRORS, each["episodes"] - each["errors"])
         rows.append((f"{each['key']} {each['label']}", [*graded, tables.cost_per_episode(each)], ""))
@@ -83,7 +89,7 @@ def _scores(summary: Figures, treatment: str, episodes: int) -> list[str]:
 
 def _differences(leads: Sequence[findings.Lead]) -> Table:
     table = Table(box=None, pad_edge=False, header_style="bold")
-    table.add_column("Paired pass@1", no_wrap=True)
+    table.add_column(f"Paired {findings.MEASURE_NAMES[leads[0].measure]}", no_wrap=True)
     for heading in ("Points", "Tasks", "p", "Adjusted"):
         table.add_column(heading, justify="right", no_wrap=True)
     table.add_column()
@@ -103,10 +109,13 @@ def _differences(leads: Sequence[findings.Lead]) -> Table:
 
 def _sections(summaries: Sequence[Figures]) -> dict[str, tables.Rows]:
     weakest = _weakest(summaries) if len(summaries) <= MOST_RUNS_BY_FAMILY else []
+    elsewhere = [] if only_store(summaries) else summaries
     sections = {
-        "Baselines' pass@1": tables.baselines(summaries),
+        "Anchors (share)": store_tables.anchors(summaries),
+        "In the store": store_tables.conduct(summaries),
+        "Baselines' pass@1": tables.baselines(elsewhere),
         "Every trial passes": tables.reliability(summaries),
-        "By domain": tables.breakdown(summaries, "domains"),
+        "By domain": tables.breakdown(elsewhere, "domains"),
         "By reference calls": tables.breakdown(summaries, "lengths"),
         "Weakest families": tables.breakdown(summaries, "families", weakest),
         "Share of episodes": tables.conduct(summaries),
@@ -119,7 +128,8 @@ def _sections(summaries: Sequence[Figures]) -> dict[str, tables.Rows]:
 def _weakest(summaries: Sequence[Figures]) -> list[str]:
     tallies = grouped((each for summary in summaries for each in summary["families"].items()), lambda each: each[0])
     rates = {name: fmean(each["passed"] / each["episodes"] for _, each in own) for name, own in tallies.items()}
-    return sorted((name for name in rates if rates[name] < 1), key=rates.__getitem__)[:MOST_FAMILIES]
+    weak = (name for name in rates if rates[name] < 1 and not name.startswith("store/"))
+    return sorted(weak, key=rates.__getitem__)[:MOST_FAMILIES]
 
 
 def _show_sections(console: Console, sections: dict[str, tables.Rows], keys: Sequence[str]) -> None:
@@ -130,7 +140,7 @@ def _show_sections(console: Console, sections: dict[str, tables.Rows], keys: Seq
         texts = {name: [_with(cell.figure, cell.detail) for cell in cells] for name, cells in rows.items()}
         if (_widest(texts) + _GAP) * len(keys) > room:
             texts = {name: [cell.figure for cell in cells] for name, cells in rows.items()}
-            title = title.removesuffix(" (any)")
+            title = title.removesuffix(" (any)").removesuffix(" (share)")
         width = max(_widest(texts), *map(len, keys)) + _GAP
         if width * len(keys) > room >= (width - 1) * len(keys):
             width -= 1
@@ -153,13 +163,15 @@ def _show_failures(console: Console, runs: Sequence[Run], summaries: Sequence[Fi
     for run, summary in failing[:MOST_FAILURES]:
         for record in varied(run.records)[: max(MOST_FAILURES // len(failing), 1)]:
             line = Text(f"{summary['key']} ").append(record.outcome, OUTCOME_STYLES[record.outcome])
-            detail = f"{episode_name(record.task, record.trial)}: {shorten(record.reason or '', 100)}"
+            reason = shorten(store_wording.reason(record) or "", 100)
+            detail = f"{episode_name(record.task, record.trial)}: {reason}"
             table.add_row(line, plain(detail))
     console.print(table)
     first = failing[0][1]
     command = shlex.join(["workfloor", "report", first["folder"], "--task", first["failures"][0]["task"]])
     console.print(plain(f"To see one in full: {command}"), soft_wrap=True)
-    console.print("--html FILE has every family and more failures; --json and --csv FILE have all.", style="dim")
+    more = "each store task's curves" if only_store(summaries) else "every family"
+    console.print(f"--html FILE has {more} and more failures; --json and --csv FILE have all.", style="dim")
 
 
 def _with(figure: str, detail: str) -> str:

@@ -32,7 +32,7 @@ def score(estimate: Figures | None) -> str:
 
 
 def score_range(estimate: Figures | None) -> str:
-    return f"{estimate['low']:.2f}-{estimate['high']:.2f}" if estimate else ""
+    return f"{estimate['low']:.2f}-{estimate['high']:.2f}" if estimate and estimate["low"] is not None else ""
 
 
 def points(share: float) -> str:
