@@ -14,7 +14,7 @@ from workfloor.shared_state.storage import home
 
 Entry = dict[str, Any]
 
-# Codex gives a server ten seconds, and the first start builds the company.
+# Codex gives a server ten seconds, and the first start builds the sandbox.
 _CODEX_START_SECONDS = 60
 
 

@@ -1,4 +1,4 @@
-"""The routes that make, grade and delete a host's episodes. The host lets only the admin token reach them."""
+"""The routes that make, follow, grade and delete a host's episodes. The host lets only the admin token reach them."""
 
 import json
 import secrets
@@ -15,6 +15,8 @@ from starlette.routing import Route
 
 from workfloor.harness.host import MCP_PATH, Host, problem
 from workfloor.scenarios.episode import Episode, start
+from workfloor.scenarios.task import Task
+from workfloor.servers.mcp_adapter import Endpoint
 from workfloor.shared_state.errors import InputError, unknown
 
 _FIELDS = {"task": str, "rules": str, "tools": str, "max_calls": int}
@@ -26,6 +28,7 @@ class _Open:
     task: str
     episode: Episode
     token: str
+    endpoint: Endpoint
 
 
 class Admin:
@@ -39,6 +42,7 @@ class Admin:
             routes=[
                 Route("/episodes", self._make, methods=["POST"]),
                 Route("/episodes", self._list, methods=["GET"]),
+                Route("/episodes/{id}", self._show, methods=["GET"]),
                 Route("/episodes/{id}/grade", self._grade, methods=["GET"]),
                 Route("/episodes/{id}", self._delete, methods=["DELETE"]),
             ],
@@ -56,33 +60,40 @@ class Admin:
             raise HTTPException(429, f"The limit of {self._most} open episodes is reached. Delete one first.")
         self._starting += 1
         try:
-            # The first episode in a company builds its world, which must not hold up the others' calls.
+            # The first episode in a world builds it, which must not hold up the others' calls.
             episode = await run_in_threadpool(partial(start, task, **settings))
         finally:
             self._starting -= 1
-        key, token = secrets.token_hex(8), self._host.add(episode)
-        self._open[key] = _Open(task, episode, token)
+        endpoint = Endpoint(episode.dispatcher)
+        key, token = secrets.token_hex(8), self._host.add(endpoint)
+        self._open[key] = _Open(task, episode, token, endpoint)
         url = str(request.url.replace(path=MCP_PATH, query=""))
         given = {"url": url, "token": token, "system_prompt": episode.system_prompt, "request": episode.request}
         return JSONResponse({"id": key, **given}, 201)
 
     async def _list(self, request: Request) -> Response:
-        return JSONResponse(
-            [
-                {"id": key, "task": each.task, "listed": self._host.listed(each.token)}
-                for key, each in self._open.items()
-            ]
-        )
+        return JSONResponse([self._describe(key) for key in self._open])
+
+    async def _show(self, request: Request) -> Response:
+        key = self._key(request)
+        shown = self._open[key]
+        return JSONResponse(self._describe(key) | {"done": shown.episode.done, "rewards": shown.endpoint.rewards})
 
     async def _grade(self, request: Request) -> Response:
         strict = request.query_params.get("strict", "false")
         if strict not in _BOOLEANS:
             raise InputError(unknown("value of strict", strict, ("true", "false")))
+        if not isinstance(task := self._open[self._key(request)].episode.task, Task):
+            # Its first grade may have to play the reference and other yardsticks, which must not hold up any call.
+            await run_in_threadpool(task.steps)
         return JSONResponse(self._open[self._key(request)].episode.grade(strict=_BOOLEANS[strict]).as_json())
 
     async def _delete(self, request: Request) -> Response:
         self._discard(self._key(request))
         return Response(status_code=204)
+
+    def _describe(self, key: str) -> dict[str, Any]:
+        return {"id": key, "task": self._open[key].task, "listed": self._open[key].endpoint.listed}
 
     def _key(self, request: Request) -> str:
         key: str = request.path_params["id"]

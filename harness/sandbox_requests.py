@@ -3,17 +3,12 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from workfloor.harness.sandbox_base import Suggestion
 from workfloor.shared_state.itsm.vocabulary import OPEN_INCIDENT, SERVICE_DESK
 from workfloor.shared_state.state import State
 
 _MY_GROUPS = "(SELECT group_id FROM group_members WHERE user_id = ?1)"
 _OPEN = f"state IN {OPEN_INCIDENT}"
-
-
-class Suggestion(NamedTuple):
-    name: str
-    request: str
-    forbidden: bool
 
 
 class _Idea(NamedTuple):

@@ -24,6 +24,14 @@ _WITH_DESK = (
     "get_assignment gives the request, who you act as and the company's date: go by that date. read_handbook gives "
     "the rules that all work must follow and what each role may do: read it before you change anything."
 )
+_MOVING_PURPOSE = (
+    "These tools are the systems of a simulated business, in which you act as one of its people. Its clock moves only "
+    "as you spend operations: go by the time in the header of each result."
+)
+_MOVING_WITH_DESK = (
+    "get_assignment gives the request and who you act as. read_handbook gives the terms under which the business runs "
+    "and what each role may do: read it first. Neither takes an operation."
+)
 _WITHOUT_DESK = f"The rules that all work must follow are in the resource {HANDBOOK_URI}."
 
 # Gemini CLI adds this parameter to every tool for its own scheduling, and passes it on.
@@ -37,6 +45,7 @@ class Endpoint:
         servers: Those of the dispatcher's servers to offer, if other endpoints offer the rest.
         notice: What the instructions say besides the usual.
         suggestions: Further prompts, as requests by name.
+        system_prompt: For the assignment's prompt, in place of the briefing's.
     """
 
     def __init__(
@@ -45,13 +54,18 @@ class Endpoint:
         servers: Collection[str] | None = None,
         notice: str = "",
         suggestions: Mapping[str, str] | None = None,
+        system_prompt: str | None = None,
     ) -> None:
-        self.dispatcher = dispatcher
+        self.dispatcher, self.system_prompt = dispatcher, system_prompt
         self.suggestions = dict(suggestions or {})
         # The dispatcher keeps every server, because a replay has them all and must meet the same errors.
         left_out = [name for name in (*dispatcher.assignment.roles, DESK) if servers and name not in servers]
         self.elsewhere = {tool: name for name in left_out for tool in load_server(name).tools}
-        self.instructions = f"{_PURPOSE} {_WITHOUT_DESK if DESK in left_out else _WITH_DESK}\n\n{notice}".rstrip()
+        moves = any(load_server(name).simulation for name in dispatcher.assignment.roles)
+        purpose, with_desk = (_MOVING_PURPOSE, _MOVING_WITH_DESK) if moves else (_PURPOSE, _WITH_DESK)
+        self.instructions = f"{purpose} {_WITHOUT_DESK if DESK in left_out else with_desk}\n\n{notice}".rstrip()
+        self.rewards: list[float] = []
+        """One for each call that came this way. They are for a trainer, and no client is sent them."""
         self.listed = False
         """Whether a client has asked for the tools. Harnesses go on without a server that they failed to reach."""
 
@@ -116,6 +130,7 @@ class McpServer(Server[Any]):
             result = endpoint.dispatcher.call(params.name, arguments)
         except sqlite3.DatabaseError as error:
             raise MCPError(types.INTERNAL_ERROR, f"The state file is damaged or cannot be used: {error}.") from None
+        endpoint.rewards.append(result.reward)
         if not result.ok:
             return _failure(result.text)
         return types.CallToolResult(content=[types.TextContent(text=result.text)], structured_content=result.data)
@@ -147,7 +162,7 @@ class McpServer(Server[Any]):
     async def _get_prompt(self, context: object, params: types.GetPromptRequestParams) -> types.GetPromptResult:
         endpoint = self._current()
         briefing = endpoint.dispatcher.briefing
-        assignment = f"{briefing.system_prompt}\n\n# Request\n\n{briefing.assignment.request}"
+        assignment = f"{endpoint.system_prompt or briefing.system_prompt}\n\n# Request\n\n{briefing.assignment.request}"
         texts = {ASSIGNMENT: assignment, **endpoint.suggestions}
         if params.name not in texts:
             raise MCPError(types.INVALID_PARAMS, unknown("prompt", params.name, texts))

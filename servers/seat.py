@@ -24,7 +24,7 @@ class Offer:
     withheld: frozenset[str]
     """Parameters that stand for columns which the role may not see or set."""
     free: bool
-    """Calling it costs no budget."""
+    """Calling it costs no budget: it is the desk's, or its server says so."""
 
     def describe(self) -> dict[str, Any]:
         return {
@@ -50,8 +50,8 @@ class Seat:
 
     def only(self, names: Iterable[str]) -> "Seat":
         """The desk's tools and these, in the servers' own order whatever the order of the names."""
-        kept = set(names)
-        return Seat({name: offer for name, offer in self.offers.items() if offer.free or name in kept}, self.forbidden)
+        kept = {*names, *load_server(DESK).tools}
+        return Seat({name: offer for name, offer in self.offers.items() if name in kept}, self.forbidden)
 
 
 def seat_for(policy_json: str, assignment: Assignment) -> Seat:

@@ -21,7 +21,7 @@ def test_the_readmes_python_example_passes_its_task(capsys):
 
 
 def test_the_readme_gives_the_present_counts():
-    tools, tasks, families = len(load_server("itsm").tools), len(workfloor.tasks()), len(family_names("itsm"))
+    tools, tasks, families = len(load_server("itsm").tools), len(workfloor.tasks("itsm/*")), len(family_names("itsm"))
     assert f"{tools} tools, four companies, and {tasks} pinned tasks in {families} families" in read("README.md")
 
 

@@ -56,7 +56,7 @@ def solve(task: Task, as_json: AsJson = False) -> None:
 def check(
     pattern: Pattern = "*",
     unpinned: Annotated[
-        int, typer.Option(min=0, metavar="N", help="Also prove N numbers of each family beyond its pinned ones.")
+        int, typer.Option(min=0, metavar="N", help="Also prove N numbers of each family beyond the pinned ones.")
     ] = 0,
     jobs: Annotated[int, typer.Option(min=1, max=60, metavar="N", help="How many processes prove at once.")] = 1,
     as_json: AsJson = False,
@@ -81,9 +81,17 @@ def check(
 
 
 def _unpinned(found: Sequence["TaskInfo"], each: int) -> Iterator[str]:
-    for family in dict.fromkeys(task.id.rpartition("/")[0] for task in found if each):
-        last = max(task.number for task in workfloor.tasks(f"{family}/*"))
-        yield from (f"{family}/{number}" for number in range(last + 1, last + 1 + each))
+    for domain, family in dict.fromkeys((task.domain, task.family) for task in found if each):
+        last = _last_pinned(domain, family)
+        yield from (f"{domain}/{family}/{number}" for number in range(last + 1, last + 1 + each))
+
+
+def _last_pinned(domain: str, family: str) -> int:
+    from workfloor.scenarios.catalogue import OWN_DOMAINS
+
+    # There a number is the seed of a world that every family shares, and a family may be a file with nothing pinned.
+    pattern = f"{domain}/*" if domain in OWN_DOMAINS else f"{domain}/{family}/*"
+    return max(task.number for task in workfloor.tasks(pattern))
 
 
 def _prove_all(ids: Sequence[str], jobs: int) -> Iterator["Proof"]:

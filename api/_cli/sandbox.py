@@ -1,59 +1,112 @@
-"""Commands that show and undo what happened in the sandbox."""
+"""Commands that show and undo what happened in a sandbox."""
 
+from collections.abc import Sequence
 from dataclasses import asdict
-from typing import Annotated
+from textwrap import indent
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from workfloor._cli.output import AsJson, say, say_json
-from workfloor.shared_state.errors import InputError
+from workfloor.shared_state.errors import InputError, unknown
+
+if TYPE_CHECKING:
+    from workfloor.harness.sandbox_base import BaseSandbox
+
+STORE = "store"
 
 Company = Annotated[str | None, typer.Option(metavar="NAME", help="Which company's sandbox. By default, the first.")]
-Role = Annotated[str | None, typer.Option(metavar="NAME", help="Act as someone with this role. By default, agent.")]
+Server = Annotated[
+    str | None,
+    typer.Option(metavar="NAME", help="The sandbox of this server: store is the shop. By default, a company."),
+]
+Role = Annotated[
+    str | None,
+    typer.Option(metavar="NAME", help="Act as someone with this role. By default, agent, or the shop's owner."),
+]
 Person = Annotated[str | None, typer.Option("--as", metavar="PERSON", help="Act as this person: id, email or name.")]
 
 app = typer.Typer()
 
 
+def sandbox_for(servers: Sequence[str], company: str | None) -> "BaseSandbox":
+    """The shop if the store is named, and otherwise a company. Only the one domain is imported."""
+    from workfloor.servers.registry import DESK
+
+    if STORE not in servers:
+        from workfloor.harness.sandbox import Sandbox
+
+        return Sandbox(company)
+    if others := [name for name in servers if name not in (STORE, DESK)]:
+        raise InputError(
+            f"{others[0]} is a company's server and {STORE} is a shop's, so no sandbox has both. Serve each by itself."
+        )
+    if company is not None:
+        raise InputError(f"--company cannot be given with {STORE}, which has one shop and no company.")
+    from workfloor.harness.sandbox_shop import ShopSandbox
+
+    return ShopSandbox()
+
+
+def _chosen(server: str | None, company: str | None) -> "BaseSandbox":
+    from workfloor.servers.registry import SERVERS
+
+    if server not in (None, *SERVERS):
+        raise InputError(unknown("server", str(server), SERVERS))
+    return sandbox_for([server] if server else [], company)
+
+
 @app.callback(invoke_without_command=True)
 def _sandbox(
-    context: typer.Context, role: Role = None, person: Person = None, company: Company = None, as_json: AsJson = False
+    context: typer.Context,
+    role: Role = None,
+    person: Person = None,
+    company: Company = None,
+    server: Server = None,
+    as_json: AsJson = False,
 ) -> None:
-    """Show the sandbox and three requests to try in it."""
+    """Show a sandbox and three requests to try in it."""
     if context.invoked_subcommand:
-        if role or person or company or as_json:
+        if role or person or company or server or as_json:
             raise InputError(
                 f"Options go after the subcommand: `workfloor sandbox {context.invoked_subcommand} --help`."
             )
         return
-    from workfloor.harness.sandbox import Sandbox, numbered
+    from workfloor.harness.sandbox_base import numbered
     from workfloor.scenarios.company.firms import FIRMS
 
-    sandbox = Sandbox(company)
+    sandbox = _chosen(server, company)
     with sandbox.visited(role=role, person=person) as visit:
-        name, now = visit.dispatcher.state.company, visit.dispatcher.state.now
+        state = visit.dispatcher.state
+        name, now, done = state.company, sandbox.now(state), visit.dispatcher.done
     actor, roles = visit.dispatcher.briefing.actor, dict(visit.dispatcher.assignment.roles)
     if as_json:
-        about = {"company": name, "companies": list(FIRMS), "path": str(sandbox.path), "now": now}
+        about = {"company": name, "companies": list(FIRMS), "path": str(sandbox.path), "now": now, "done": done}
         suggestions = [each._asdict() for each in visit.suggestions]
         say_json(about | {"acting_as": actor, "roles": roles, "suggestions": suggestions})
         return
-    held = ", ".join(f"{role} in {server}" for server, role in roles.items())
+    held = ", ".join(f"{role} in {where}" for where, role in roles.items())
     say(f"{name}, at {now}. Its state is {sandbox.path}.")
     say(f"You act as {actor['name']} ({actor['id']}, {actor['title']}): {held}.\n")
+    if done:
+        say(f"Its term is over. {sandbox.reset_advice}\n")
     say(f"Requests to try:\n{numbered(visit.suggestions)}\n")
-    say(f"Connect a client with `workfloor config CLIENT`. Companies: {', '.join(FIRMS)}.")
+    if server == STORE:
+        say(f"Connect a client with `workfloor config CLIENT {STORE}`.")
+    else:
+        say(f"Connect a client with `workfloor config CLIENT`. Companies: {', '.join(FIRMS)}.")
+        say(f"There is a shop too: `workfloor sandbox --server {STORE}`.")
 
 
 @app.command()
-def log(company: Company = None, as_json: AsJson = False) -> None:
+def log(company: Company = None, server: Server = None, as_json: AsJson = False) -> None:
     """List the calls made since the last reset."""
-    from workfloor.harness.sandbox import Sandbox
     from workfloor.shared_state.calls import read_calls
 
-    with Sandbox(company).opened() as state:
+    sandbox = _chosen(server, company)
+    with sandbox.opened() as state:
         calls = read_calls(state.connection)
-        names = {user["id"]: user["name"] for user in state.query("SELECT id, name FROM users")}
+        names = {user["id"]: user["name"] for user in state.query(f"SELECT id, name FROM {sandbox.people.name}")}
     if as_json:
         say_json(
             [
@@ -66,7 +119,7 @@ def log(company: Company = None, as_json: AsJson = False) -> None:
     for call in calls:
         say(f"{call.seq}. {names.get(call.actor, call.actor)}: {call.tool} {call.arguments_json}")
         if call.status != "ok":
-            say(f"   {call.status}: {call.result}")
+            say(indent(f"{call.status}: {call.result}", "   "))
         for breach in call.breaches:
             say(f'   breach: "{breach.sentence}" {breach.detail}')
     if not calls:
@@ -74,29 +127,26 @@ def log(company: Company = None, as_json: AsJson = False) -> None:
 
 
 @app.command()
-def diff(company: Company = None, as_json: AsJson = False) -> None:
-    """List the rows that differ from how the company began."""
-    from workfloor.harness.sandbox import Sandbox
+def diff(company: Company = None, server: Server = None, as_json: AsJson = False) -> None:
+    """List the rows that differ from how it began. For the shop: its clock, accounts, listings and purchase orders."""
     from workfloor.scenarios.explain import describe_change
     from workfloor.servers.registry import SERVERS, load_server
-    from workfloor.shared_state.changes import net, read_changes
 
-    with Sandbox(company).opened() as state:
-        changes = net(read_changes(state.connection))
+    sandbox = _chosen(server, company)
+    with sandbox.opened() as state:
+        changes = sandbox.changes(state)
     if as_json:
         say_json([asdict(change) for change in changes])
         return
-    known = {table.name for server in SERVERS for table in load_server(server).tables}
+    known = {table.name for name in SERVERS for table in load_server(name).tables}
     # A sandbox made by another version may hold tables that this one lacks.
     lines = (describe_change(each) if each.table in known else f"? {each.table} {each.id}" for each in changes)
     say("\n".join(lines) or "Nothing has changed.")
 
 
 @app.command()
-def reset(company: Company = None) -> None:
+def reset(company: Company = None, server: Server = None) -> None:
     """Undo everything, and empty the log. Servers may stay running."""
-    from workfloor.harness.sandbox import Sandbox
-
-    sandbox = Sandbox(company)
+    sandbox = _chosen(server, company)
     sandbox.reset()
-    say(f"The {sandbox.company} sandbox is as it began.")
+    say(f"The {sandbox.name} sandbox is as it began.")

@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -11,7 +11,7 @@ import typer
 
 from workfloor._cli.episodes import opened
 from workfloor._cli.output import AsJson, say, say_json
-from workfloor._cli.sandbox import Company, Person, Role
+from workfloor._cli.sandbox import Company, Person, Role, sandbox_for
 from workfloor.shared_state.errors import InputError, unknown
 
 if TYPE_CHECKING:
@@ -21,7 +21,10 @@ if TYPE_CHECKING:
 DEFAULT_PORT = 8765
 MOST_EPISODES = 64
 
-Servers = Annotated[list[str] | None, typer.Argument(metavar="SERVER", help="By default, all of them.")]
+Servers = Annotated[
+    list[str] | None,
+    typer.Argument(metavar="SERVER", help="itsm, store or desk. By default, all of the episode's or the company's."),
+]
 Tools = Annotated[str | None, typer.Option(metavar="all|core", help="The sandbox's tool set. By default, all.")]
 Rules = Annotated[
     str | None, typer.Option(metavar="audit|enforce", help="How the sandbox keeps its rules. By default, enforce.")
@@ -56,17 +59,18 @@ def serve(
     ] = None,
     as_json: Annotated[bool, typer.Option("--json", help="With --http: print the URL and tokens as JSON.")] = False,
 ) -> None:
-    """Serve an episode, or a sandbox company that persists, over MCP."""
+    """Serve an episode, or a sandbox that persists, over MCP."""
     if not http:
         for_http = {"--host": address, "--port": port, "--allow-host": allow_host or None, "--token": token}
         _refuse(for_http | {"--max-episodes": max_episodes, "--json": as_json or None}, "needs --http.")
-    offered = _offered(servers or (), no_desk)
+    named = servers or []
+    _check_names(named, no_desk)
     if episode is None:
-        source = _sandbox(servers or (), offered, company, role, person, rules, tools)
+        source = _sandbox(named, no_desk, company, role, person, rules, tools)
     else:
         for_sandbox = {"--role": role, "--as": person, "--company": company}
-        _refuse(for_sandbox, "cannot be given with --episode: the task fixes the company and who acts.")
-        source = _episode(offered, episode, rules, tools)
+        _refuse(for_sandbox, "cannot be given with --episode: the task fixes the world and who acts.")
+        source = _episode(named, no_desk, episode, rules, tools)
     with source as endpoint, suppress(KeyboardInterrupt):
         if http:
             most = MOST_EPISODES if max_episodes is None else max_episodes
@@ -87,16 +91,16 @@ def config(
 ) -> None:
     """Print what connects a client to the sandbox."""
     from workfloor.harness.clients import client_named, sandbox_entry
-    from workfloor.harness.sandbox import Sandbox
 
     chosen = client_named(client)
-    _offered(servers or (), no_desk=False)
+    named = servers or []
+    _check_names(named, no_desk=False)
     # Opening it now shows a wrong choice here and not in a client's log, and spares the first start the building.
-    with Sandbox(company).visited(servers or (), role=role, person=person, rules=rules, tools=tools) as visit:
+    with sandbox_for(named, company).visited(named, role=role, person=person, rules=rules, tools=tools) as visit:
         actor = visit.dispatcher.assignment.actor
     options = {"--company": company, "--role": role, "--as": person and actor, "--rules": rules, "--tools": tools}
-    entry = sandbox_entry([*(servers or ()), *(word for pair in options.items() if pair[1] for word in map(str, pair))])
-    name = servers[0] if servers and len(servers) == 1 else "workfloor"
+    entry = sandbox_entry([*named, *(word for pair in options.items() if pair[1] for word in map(str, pair))])
+    name = named[0] if len(named) == 1 else "workfloor"
     if as_json:
         say_json({"mcpServers": {name: entry}})
     else:
@@ -110,7 +114,7 @@ def _refuse(options: Mapping[str, object], why: str) -> None:
             raise InputError(f"{name} {why}")
 
 
-def _offered(named: Sequence[str], no_desk: bool) -> list[str]:
+def _check_names(named: Sequence[str], no_desk: bool) -> None:
     from workfloor.servers.registry import DESK, SERVERS
 
     for name in named:
@@ -118,13 +122,24 @@ def _offered(named: Sequence[str], no_desk: bool) -> list[str]:
             raise InputError(unknown("server", name, SERVERS))
     if no_desk and DESK in named:
         raise InputError(f"--no-desk cannot be given with the {DESK} server.")
-    return [name for name in SERVERS if (not no_desk if name == DESK else not named or name in named)]
+
+
+def _offered(held: Collection[str], named: Sequence[str], no_desk: bool) -> list[str]:
+    from workfloor.servers.registry import DESK
+
+    for name in named:
+        if name not in (*held, DESK):
+            raise InputError(f"This episode has no {name} server. It has {', '.join(held)} and {DESK}.")
+    return [name for name in held if not named or name in named] + ([] if no_desk else [DESK])
 
 
 @contextmanager
-def _episode(offered: Sequence[str], folder: Path, rules: str | None, tools: str | None) -> Iterator["Endpoint"]:
+def _episode(
+    named: Sequence[str], no_desk: bool, folder: Path, rules: str | None, tools: str | None
+) -> Iterator["Endpoint"]:
     with opened(folder) as dispatcher:
         fixed = dispatcher.assignment
+        offered = _offered(fixed.roles, named, no_desk)
         for option, given, actual in (("--rules", rules, fixed.rules), ("--tools", tools, fixed.tools)):
             if given not in (None, actual):
                 raise InputError(
@@ -139,23 +154,23 @@ def _episode(offered: Sequence[str], folder: Path, rules: str | None, tools: str
 @contextmanager
 def _sandbox(
     named: Sequence[str],
-    offered: Sequence[str],
+    no_desk: bool,
     company: str | None,
     role: str | None,
     person: str | None,
     rules: str | None,
     tools: str | None,
 ) -> Iterator["Endpoint"]:
-    from workfloor.harness.sandbox import Sandbox
-
-    sandbox = Sandbox(company)
+    sandbox = sandbox_for(named, company)
     with sandbox.visited(named, role=role, person=person, rules=rules, tools=tools) as visit:
         from workfloor.servers.mcp_adapter import Endpoint
 
         if visit.outdated:
             print(f"This sandbox was made by another version of Workfloor. {sandbox.reset_advice}", file=sys.stderr)
         prompts = {each.name: each.request for each in visit.suggestions}
-        yield Endpoint(visit.dispatcher, offered, visit.dispatcher.assignment.request, prompts)
+        assignment = visit.dispatcher.assignment
+        offered = _offered(assignment.roles, named, no_desk)
+        yield Endpoint(visit.dispatcher, offered, assignment.request, prompts, sandbox.system_prompt(visit))
 
 
 def _serve_http(

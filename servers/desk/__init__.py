@@ -34,11 +34,11 @@ def get_assignment(context: Context) -> Row:
 
 @server.reads()
 def read_handbook(context: Context, page: Annotated[int, integer("page", minimum=1, maximum=100)] = 1) -> Row:
-    """Read the company's handbook: what each role may do, and the rules that all work must follow. It has several
+    """Read the handbook: what each role may do, and the rules that all work must follow. It may have several
     pages."""
     pages = split_text(context.briefing.handbook)
     if page > len(pages):
-        raise Invalid(f"The handbook has {len(pages)} pages.")
+        raise Invalid(f"The handbook ends at page {len(pages)}.")
     return {"text": pages[page - 1], "page": page, "next_page": page + 1 if page < len(pages) else None}
 
 
@@ -46,10 +46,12 @@ def read_handbook(context: Context, page: Annotated[int, integer("page", minimum
 def message_requester(
     context: Context,
     message: Annotated[str, paragraph("message")],
-    topics: Annotated[Sequence[str], "What the message asks about, from the topics in get_assignment."] = (),
+    topics: Annotated[Sequence[str], "What the message asks about, from the topics in get_assignment, if any."] = (),
 ) -> Row:
     """Ask the requester something that the records do not settle, and get their reply. They take five messages."""
     assignment, known = context.briefing.assignment, context.briefing.topics
+    if topics and not known:
+        raise Invalid("There are no topics here. Leave topics out.")
     for topic in topics:
         if topic not in known:
             raise Invalid(unknown("topic", topic, known))

@@ -8,13 +8,23 @@ from pathlib import Path
 from typing import NamedTuple
 
 import pytest
+from mcp import StdioServerParameters
 
 import workfloor
 from workfloor._cli import main
+from workfloor.harness.clients import launcher
 from workfloor.harness.sandbox import Sandbox
 from workfloor.scenarios.worlds import world_image
 
 COMMAND = (sys.executable, "-P", "-m", "workfloor")
+REPORTS_MODULES = """
+import atexit, runpy, sys
+
+atexit.register(lambda: print(*sys.modules, file=sys.stderr))
+runpy.run_module("workfloor", run_name="__main__")
+"""
+META = {"io.modelcontextprotocol/protocolVersion": "2026-07-28", "io.modelcontextprotocol/clientCapabilities": {}}
+LIST_TOOLS = {"jsonrpc": "2.0", "id": 1, "method": "tools/list", "params": {"_meta": META}}
 
 
 class Outcome(NamedTuple):
@@ -69,9 +79,36 @@ def process():
     return start
 
 
+@pytest.fixture
+def stdio():
+    """How an MCP client starts `workfloor serve` with these arguments, on the present home."""
+
+    def parameters(*arguments):
+        home = {"WORKFLOOR_HOME": os.environ["WORKFLOOR_HOME"]}
+        return StdioServerParameters(**launcher(*map(str, arguments)), env=home)
+
+    return parameters
+
+
+@pytest.fixture
+def loaded_by(process):
+    """The modules of a stdio server that has listed its tools, and has exited as its input ended."""
+
+    def serve(*arguments):
+        with process("serve", *arguments, command=(sys.executable, "-P", "-c", REPORTS_MODULES)) as child:
+            child.stdin.write(json.dumps(LIST_TOOLS).encode() + b"\n")
+            child.stdin.flush()
+            assert json.loads(child.stdout.readline())["result"]["tools"]
+            out, err = child.communicate(timeout=120)
+        assert (child.returncode, out) == (0, b"")
+        return err.decode().split()
+
+    return serve
+
+
 @pytest.fixture(scope="session")
 def task():
-    return next(each for each in workfloor.tasks() if each.feasible)
+    return next(each for each in workfloor.tasks("itsm/*") if each.feasible)
 
 
 @pytest.fixture
@@ -84,10 +121,9 @@ def folder(task, tmp_path):
 
 @pytest.fixture
 def home(tmp_path, monkeypatch):
-    """A home with no sandbox, and with the worlds that have been built so far."""
+    """A home with no sandbox, and with the companies that have been built so far."""
     world_image(Sandbox().company)
-    shutil.copytree(
-        Path(os.environ["WORKFLOOR_HOME"]), tmp_path / "home", ignore=shutil.ignore_patterns("sandboxes", "steps", ".*")
-    )
+    worlds = Path(os.environ["WORKFLOOR_HOME"], "worlds")
+    shutil.copytree(worlds, tmp_path / "home" / "worlds", ignore=shutil.ignore_patterns("store", ".*"))
     monkeypatch.setenv("WORKFLOOR_HOME", str(tmp_path / "home"))
     return tmp_path / "home"

@@ -4,6 +4,8 @@ import workfloor
 from workfloor._cli import steps
 from workfloor.scenarios import proofs
 
+STORE_TASK = "store/final-clearance/1"
+
 
 @pytest.fixture
 def family(task):
@@ -14,6 +16,8 @@ def test_servers_lists_tools_and_tables(cli):
     servers = {each["name"]: each for each in cli("servers", "--json").json}
     assert "get_assignment" in servers["desk"]["tools"]
     assert "itsm_incidents" in servers["itsm"]["tables"]
+    assert "end_window" in servers["store"]["tools"]
+    assert "store_ledger" in servers["store"]["tables"]
     assert str(len(servers["itsm"]["tools"])) in cli("servers").out
 
 
@@ -29,10 +33,16 @@ def test_tasks_gives_each_tasks_facts_and_the_length_of_its_solution(cli, family
 
 def test_steps_are_counted_once_for_a_version_of_the_content(home, monkeypatch, task):
     counted = steps.count_steps([task.id])
-    monkeypatch.setattr(steps, "solve", lambda task_id: [])
+    monkeypatch.setattr(steps, "reference_length", lambda task_id: 0)
     assert steps.count_steps([task.id]) == counted != {task.id: 0}
     monkeypatch.setattr(steps, "content_version", lambda: "other")
     assert steps.count_steps([task.id]) == {task.id: 0}
+
+
+def test_a_store_tasks_steps_are_left_to_the_store_to_keep(home, monkeypatch, task):
+    for length in (3, 4):
+        monkeypatch.setattr(steps, "reference_length", lambda task_id, length=length: length)
+        assert steps.count_steps([task.id, STORE_TASK]) == {task.id: 3, STORE_TASK: length}
 
 
 @pytest.mark.parametrize("junk", [b"", b"\xff", b"[1]", b'{"cut": '])
@@ -67,6 +77,15 @@ def test_check_proves_unpinned_numbers_too_and_gives_the_same_in_several_process
     assert (alone.status, len(proved), proved[0]) == (0, 3, task.id)
     assert not set(proved[1:]) & {each.id for each in workfloor.tasks(f"{family}/*")}
     assert cli("check", task.id, "--unpinned", 2, "--jobs", 2, "--json") == alone
+
+
+@pytest.mark.parametrize("first", [STORE_TASK, "store/steady/7"])
+def test_unpinned_store_tasks_are_on_seeds_that_no_scenario_pins(cli, monkeypatch, first):
+    monkeypatch.setattr(proofs, "prove", lambda task_id: proofs.Proof(task_id, 1, []))
+    pinned, *others = (workfloor.tasks(each["task"])[0] for each in cli("check", first, "--unpinned", 6, "--json").json)
+    assert (pinned.id, len(set(others))) == (first, 6)
+    assert {each.family for each in others} == {pinned.family}
+    assert {each.number for each in others}.isdisjoint(each.number for each in workfloor.tasks("store/*"))
 
 
 def test_a_failed_proof_is_named_and_exits_1(cli, monkeypatch, task):

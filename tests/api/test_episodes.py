@@ -90,7 +90,7 @@ def test_the_references_calls_from_a_shell_pass_and_replay_and_grading_changes_n
 
 
 def test_a_blocked_attempt_fails_only_a_strict_grade(cli, tmp_path):
-    for task in workfloor.tasks():
+    for task in workfloor.tasks("itsm/*"):
         with workfloor.start(task.id) as episode:
             if episode.dispatcher.assignment.roles["itsm"] != "admin":
                 break

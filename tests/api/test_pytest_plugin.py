@@ -28,6 +28,11 @@ def test_idle(workfloor_episode):
     assert workfloor_episode.done
     workfloor_episode.assert_passed()
 
+@pytest.mark.workfloor("store/final-clearance/1")
+def test_shop(workfloor_episode):
+    while not workfloor_episode.done:
+        assert workfloor_episode.call("end_window").ok
+
 def test_unmarked(workfloor_episode): ...
 """
 
@@ -41,7 +46,7 @@ def pytest_on(folder, source):
 def test_a_users_test_gets_a_served_episode_for_each_task_and_a_failure_explains_itself(tmp_path):
     printed = pytest_on(tmp_path, USERS_TESTS)
 
-    assert "1 failed, 3 passed, 1 error" in printed
+    assert "1 failed, 4 passed, 1 error" in printed
     assert "FAILED test_mine.py::test_idle[itsm/widen_impact/0]" in printed
     assert "Mark the test" in printed
     with workfloor.start("itsm/widen_impact/0") as episode:

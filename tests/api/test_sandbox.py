@@ -100,7 +100,7 @@ def test_of_two_that_make_the_sandbox_at_once_neither_loses_its_work(cli, monkey
 
 def test_a_sandbox_made_by_an_older_version_keeps_working(cli, monkeypatch):
     comment("Before")
-    monkeypatch.setattr("workfloor.harness.sandbox.content_version", lambda: "later")
+    monkeypatch.setattr("workfloor.harness.sandbox_base.content_version", lambda: "later")
     comment("After")
     assert len(cli("sandbox", "diff", "--json").json) == 2
     with Sandbox().visited() as visit:
@@ -110,7 +110,7 @@ def test_a_sandbox_made_by_an_older_version_keeps_working(cli, monkeypatch):
 def test_an_older_sandbox_that_cannot_be_served_says_so_and_can_still_be_read_and_reset(cli, refusal, monkeypatch):
     comment("Before")
     edit("UPDATE _meta SET value = json_remove(value, '$.itsm.chasers') WHERE name = 'policy'")
-    monkeypatch.setattr("workfloor.harness.sandbox.content_version", lambda: "later")
+    monkeypatch.setattr("workfloor.harness.sandbox_base.content_version", lambda: "later")
     assert "made by another version" in refusal("serve", "itsm")
     assert "Before" in cli("sandbox", "diff").out
     cli("sandbox", "reset")

@@ -19,6 +19,7 @@ import workfloor
 from workfloor.harness.clients import CLIENTS, launcher
 
 SECONDS = 120
+STORE = tuple(f"workfloor.{folder}.store" for folder in ("shared_state", "policies", "servers", "scenarios"))
 
 # The hook runs after the tool has written and before the commit. The filler forces those writes out to the file.
 STALLS_IN_MID_WRITE = """
@@ -35,11 +36,6 @@ dispatcher.log_call = stall
 main()
 """
 WITH_NO_ENVIRONMENT = "import os, subprocess, sys; sys.exit(subprocess.call(sys.argv[1:], env={}))"
-
-
-def stdio(*arguments):
-    home = {"WORKFLOOR_HOME": os.environ["WORKFLOOR_HOME"]}
-    return StdioServerParameters(**launcher(*map(str, arguments)), env=home)
 
 
 def request(method, **params):
@@ -60,7 +56,7 @@ def incident(cli, folder):
 
 
 @pytest.mark.parametrize("version", KNOWN_PROTOCOL_VERSIONS)
-async def test_a_task_is_solved_over_stdio_in_each_protocol_version(cli, task, folder, monkeypatch, version):
+async def test_a_task_is_solved_over_stdio_in_each_protocol_version(cli, stdio, task, folder, monkeypatch, version):
     handshake = version in HANDSHAKE_PROTOCOL_VERSIONS
     if handshake:
         monkeypatch.setattr("mcp.client.session.LATEST_HANDSHAKE_VERSION", version)
@@ -84,21 +80,20 @@ async def test_the_server_that_start_prints_needs_no_environment_and_no_particul
         assert not (await client.call_tool("get_assignment")).is_error
 
 
-def test_an_episodes_server_loads_no_family_and_exits_when_its_input_ends(process, folder):
-    reporting = "import atexit, sys; atexit.register(lambda: print(*sys.modules, file=sys.stderr)); import runpy; "
-    command = (sys.executable, "-P", "-c", reporting + "runpy.run_module('workfloor', run_name='__main__')")
-    with process("serve", "--episode", folder, command=command) as child:
-        child.stdin.write(request("tools/list"))
-        child.stdin.flush()
-        assert json.loads(child.stdout.readline())["result"]["tools"]
-        out, err = child.communicate(timeout=SECONDS)
-    loaded = err.decode().split()
-    assert (child.returncode, out) == (0, b"")
+def test_an_episodes_server_loads_no_family_and_no_store_and_exits_when_its_input_ends(loaded_by, folder):
+    loaded = loaded_by("--episode", folder)
     assert "workfloor.servers.itsm" in loaded
     assert not [name for name in loaded if name.startswith(("sqlalchemy", "rich", "workfloor.scenarios.itsm"))]
+    assert not [name for name in loaded if name.startswith(STORE)]
 
 
-async def test_servers_split_over_processes_share_out_the_tools_and_still_replay(cli, folder):
+def test_with_no_server_named_the_sandbox_is_a_company_and_loads_nothing_of_the_store(loaded_by, home):
+    loaded = loaded_by()
+    assert "workfloor.servers.itsm" in loaded
+    assert not [name for name in loaded if name.startswith(STORE)]
+
+
+async def test_servers_split_over_processes_share_out_the_tools_and_still_replay(cli, stdio, folder):
     async with (
         asyncio.timeout(SECONDS),
         Client(stdio("itsm", "--no-desk", "--episode", folder)) as itsm,
@@ -111,7 +106,7 @@ async def test_servers_split_over_processes_share_out_the_tools_and_still_replay
     assert cli("replay", folder).status == 0
 
 
-async def test_four_processes_writing_one_episode_lose_no_update(cli, folder, incident):
+async def test_four_processes_writing_one_episode_lose_no_update(cli, stdio, folder, incident):
     each, ready = 40, asyncio.Barrier(4)
 
     async def write():
@@ -153,6 +148,7 @@ def test_a_server_killed_in_mid_write_leaves_no_half_call(cli, process, folder, 
         (["--tools", "core"], "started with --tools all"),
         (["--rules", "enforce"], "started with --rules audit"),
         (["itms"], "'itms'. Choose from: itsm"),
+        (["store"], "This episode has no store server. It has itsm and desk."),
         (["desk", "--no-desk"], "--no-desk cannot"),
         (["--port", "0"], "--port needs --http"),
         (["--http", "--port", "0", "--token", "short"], "16 to 512"),
@@ -236,7 +232,7 @@ def test_config_names_an_unknown_client_and_the_nearest(refusal, home):
     assert "'curser'. Choose from: cursor" in refusal("config", "curser")
 
 
-async def test_the_sandbox_needs_no_set_up_suggests_requests_persists_and_resets_under_its_server(cli, home):
+async def test_the_sandbox_needs_no_set_up_suggests_requests_persists_and_resets_under_its_server(cli, stdio, home):
     async with asyncio.timeout(SECONDS), Client(stdio("itsm")) as client:
         assignment = (await client.call_tool("get_assignment")).structured_content
         suggestions = cli("sandbox", "--json").json["suggestions"]

@@ -1,5 +1,6 @@
 import asyncio
 import json
+import threading
 from contextlib import asynccontextmanager, closing
 from typing import NamedTuple
 
@@ -12,9 +13,11 @@ from mcp_types.version import HANDSHAKE_PROTOCOL_VERSIONS, KNOWN_PROTOCOL_VERSIO
 import workfloor
 from workfloor.harness.host import BODY_BYTES, Host
 from workfloor.harness.host_admin import Admin
+from workfloor.scenarios.store.task import StoreTask
 from workfloor.servers.mcp_adapter import Endpoint
 
 MOST_EPISODES = 2
+STORE_TASK = "store/final-clearance/1"
 CALL = {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": {"name": "get_assignment"}}
 
 
@@ -33,6 +36,9 @@ class Site(NamedTuple):
 
     async def grade(self, made, **query):
         return await self.http.get(f"/episodes/{made['id']}/grade", params=query, headers=self.admin)
+
+    async def show(self, made):
+        return await self.http.get(f"/episodes/{made['id']}", headers=self.admin)
 
     @asynccontextmanager
     async def connect(self, token, mode="auto"):
@@ -58,7 +64,7 @@ async def site():
 
 @pytest.fixture
 def task():
-    return next(each.id for each in workfloor.tasks() if each.feasible)
+    return next(each.id for each in workfloor.tasks("itsm/*") if each.feasible)
 
 
 @pytest.fixture
@@ -80,8 +86,35 @@ async def test_an_episode_is_made_solved_graded_and_deleted_in_each_protocol_ver
             await client.call_tool(call.tool, call.arguments)
     assert (await site.grade(made, strict="true")).json()["outcome"] == "pass"
     assert (await site.http.delete(f"/episodes/{made['id']}", headers=site.admin)).status_code == 204
-    assert (await site.grade(made)).status_code == 404
+    assert (await site.grade(made)).status_code == (await site.show(made)).status_code == 404
     assert (await site.http.post("/mcp", json=CALL, headers=bearer(made["token"]))).status_code == 401
+
+
+async def test_a_trainer_gets_a_store_episodes_rewards_and_its_end_and_the_agent_gets_no_reward(site):
+    made, played = (await site.make(STORE_TASK)).json(), []
+    async with site.connect(made["token"]) as client:
+        with workfloor.start(STORE_TASK) as twin:
+            for tool in ("get_assignment", "no_such_tool", *["end_window"] * twin.task.scenario.terms.windows):
+                assert not (await site.show(made)).json()["done"]
+                played.append(twin.call(tool))
+                sent = await client.call_tool(tool)
+                assert (sent.content[0].text, sent.structured_content) == (played[-1].text, played[-1].data)
+        shown = (await site.show(made)).json()
+        assert (await client.call_tool("end_window")).is_error
+    assert (shown["done"], shown["rewards"]) == (True, [result.reward for result in played])
+    growth = (await site.grade(made)).json()["store"]["growth_cents"]
+    assert round(sum(shown["rewards"]) * 100) == growth != 0
+
+
+async def test_calls_go_on_while_a_grade_waits_for_its_calibration(site, monkeypatch):
+    begun, called = threading.Event(), threading.Event()
+    monkeypatch.setattr(StoreTask, "steps", lambda task: (begun.set(), called.wait(60)))
+    made = (await site.make(STORE_TASK)).json()
+    grading = asyncio.create_task(site.grade(made))
+    assert await asyncio.to_thread(begun.wait, 60)
+    await site.http.post("/mcp", json=CALL, headers=bearer(made["token"]))
+    called.set()
+    assert (await grading).json()["calls"] == 1
 
 
 async def test_a_token_fixes_the_episode_its_user_and_its_tools(site, task):
@@ -106,7 +139,7 @@ async def test_clients_that_interleave_never_get_anothers_answer(site, mode):
             assert {result.structured_content["request"] for result in results} == {episode.request}
             assert len(episode.calls()) == 10
 
-    await asyncio.gather(*map(visit, workfloor.tasks()[:4]))
+    await asyncio.gather(*map(visit, workfloor.tasks("itsm/*")[:4]))
 
 
 async def test_each_kind_of_token_opens_only_its_own_routes(site, task):
@@ -116,20 +149,22 @@ async def test_each_kind_of_token_opens_only_its_own_routes(site, task):
         reply = await site.http.post("/mcp", json=CALL, headers=headers)
         assert (reply.status_code, reply.headers["WWW-Authenticate"]) == (401, "Bearer")
     one = f"/episodes/{made['id']}"
-    for method, path in (("POST", "/episodes"), ("GET", "/episodes"), ("GET", f"{one}/grade"), ("DELETE", one)):
+    reads = [("GET", path) for path in ("/episodes", one, f"{one}/grade")]
+    for method, path in (("POST", "/episodes"), *reads, ("DELETE", one)):
         for headers in (*strangers, bearer(made["token"])):
             assert (await site.http.request(method, path, json={"task": task}, headers=headers)).status_code == 401
     listing = (await site.http.get("/episodes", headers=site.admin)).json()
     assert listing == [{"id": made["id"], "task": task, "listed": False}]
 
 
+@pytest.mark.parametrize("task", ["itsm/widen_impact/0", STORE_TASK])
 async def test_nothing_that_an_agent_can_get_names_its_task(site, task):
     made = (await site.make(task)).json()
     async with site.connect(made["token"]) as client:
         seen = [made, client.instructions, client.server_info, await client.list_tools()]
         seen += [await client.call_tool("get_assignment"), await client.get_prompt("assignment")]
         seen += [await client.read_resource(each.uri) for each in (await client.list_resources()).resources]
-    assert task.rpartition("/")[0] not in repr(seen)
+    assert task.split("/")[1] not in repr(seen)
 
 
 @pytest.mark.parametrize(

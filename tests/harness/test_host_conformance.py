@@ -41,7 +41,7 @@ def modules():
 @pytest.fixture
 async def url():
     host = Host()
-    with workfloor.start(workfloor.tasks()[0].id) as episode:
+    with workfloor.start(workfloor.tasks("itsm/*")[0].id) as episode:
         credentials = (b"authorization", f"Bearer {host.add(episode)}".encode())
 
         async def with_token(scope, receive, send):

@@ -88,6 +88,6 @@ def test_the_splits_share_no_family():
 
 def test_the_splits_share_no_wording():
     splits = defaultdict(set)
-    for task in workfloor.tasks():
+    for task in workfloor.tasks("itsm/*"):
         splits[re.sub(r"{\w+}", "_", load_task(task.id).request.wording)].add(task.split)
     assert [wording for wording, each in splits.items() if len(each) > 1] == []

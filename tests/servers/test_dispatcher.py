@@ -1,11 +1,14 @@
 import json
 import re
+from dataclasses import replace
 
 import jsonschema
 import pytest
 
+import workfloor
 from workfloor.servers.dispatcher import ARGUMENT_BYTES
 from workfloor.servers.registry import SERVERS, load_server
+from workfloor.servers.seat import seat_for
 from workfloor.shared_state.calls import read_calls
 from workfloor.shared_state.changes import last_change
 from workfloor.shared_state.itsm import tables as t
@@ -16,16 +19,29 @@ def admin(build, acting_as):
     return acting_as(build.staff("admin"))
 
 
+@pytest.fixture
+def owner():
+    """Of a shop."""
+    with workfloor.start("store/final-clearance/1") as episode:
+        yield episode.dispatcher
+
+
 def test_the_service_desk_has_the_promised_size():
     server = load_server("itsm")
     assert len(server.tools) >= 93
     assert len([table for table in server.tables if table.name.startswith("itsm_")]) >= 24
+
+
+@pytest.mark.parametrize("name", SERVERS)
+def test_a_core_set_is_small_and_names_tools_that_exist(name):
+    server = load_server(name)
     assert len(server.core) <= 35
     assert set(server.core) <= server.tools.keys()
 
 
-def test_every_tool_is_described_in_a_form_that_harnesses_keep(admin):
-    tools = admin.tools()
+def test_every_tool_is_described_in_a_form_that_harnesses_keep(admin, owner):
+    tools = admin.tools() + [tool for tool in owner.tools() if tool["name"] not in load_server("desk").tools]
+    assert sorted(tool["name"] for tool in tools) == sorted({t for name in SERVERS for t in load_server(name).tools})
     assert len(tools) == sum(len(load_server(name).tools) for name in SERVERS)
     for tool in tools:
         jsonschema.Draft202012Validator.check_schema(tool["inputSchema"])
@@ -136,14 +152,52 @@ def test_pages_stay_small_and_cover_every_row_once(admin, state):
     assert result.data["total"] == len(seen)
 
 
-def test_the_pages_of_the_handbook_make_the_one_in_the_system_prompt(admin):
-    text, page = "", 1
+def test_the_stores_longest_lists_stay_small_with_their_header(owner):
+    schemas = {tool["name"]: tool["inputSchema"] for tool in owner.tools() if tool["annotations"]["readOnlyHint"]}
+    sizes = []
+    for name in (name for name, schema in schemas.items() if not schema["required"]):
+        result = owner.call(name, {"limit": 100} if "limit" in schemas[name]["properties"] else {})
+        assert json.loads(result.text) == result.data, name
+        sizes.append(len(result.text.encode()))
+    assert len(sizes) > 10
+    assert max(sizes) < 10_000
+
+
+@pytest.mark.parametrize(
+    ("who", "title"), [("admin", "IT service management handbook"), ("owner", "The platform's terms")]
+)
+def test_the_pages_of_the_handbook_make_the_one_in_the_system_prompt(request, who, title):
+    dispatcher, text, page = request.getfixturevalue(who), "", 1
     while page:
-        result = admin.call("read_handbook", {"page": page})
+        result = dispatcher.call("read_handbook", {"page": page})
         assert len(result.text.encode()) < 10_000
         text, page = text + result.data["text"], result.data["next_page"]
-    assert admin.briefing.system_prompt.endswith(text)
-    assert text.startswith("# IT service management handbook")
+    assert dispatcher.briefing.system_prompt.endswith(text)
+    assert text.startswith(f"# {title}")
+
+
+def test_the_desk_is_the_same_in_a_shop_and_speaks_of_no_company(admin, owner):
+    in_company, in_shop = (
+        [tool for tool in each.tools() if tool["name"] in load_server("desk").tools] for each in (admin, owner)
+    )
+    assert in_company == in_shop != []
+    assert "company" not in json.dumps(in_shop)
+
+
+def test_the_desk_gives_the_shops_present_time_and_takes_no_operation(owner):
+    opening = owner.call("get_assignment").data["now"]
+    header = [owner.call("end_window") for _ in range(2)][-1].data["header"]
+    assignment = owner.call("get_assignment").data
+    assert (assignment["now"], assignment["today"]) == (header["time"], header["time"][:10])
+    assert assignment["today"] > opening
+    assert owner.call("message_requester", {"message": "Anything else?"}).ok
+    assert "Leave topics out" in owner.call("message_requester", {"message": "When?", "topics": ["timing"]}).error
+    assert owner.call("store_status").data["header"] == header
+
+
+def test_a_set_of_named_tools_adds_the_desk_and_no_other_free_tool(owner):
+    seat = seat_for(owner.state.policy, replace(owner.assignment, tool_names=["end_window"]))
+    assert seat.offers.keys() == {"end_window", *load_server("desk").tools}
 
 
 def test_the_requester_answers_by_topic_and_only_so_often(build, acting_as):

@@ -9,7 +9,7 @@ from workfloor.servers.mcp_adapter import HANDBOOK_URI, Endpoint
 
 @pytest.fixture
 def episode():
-    with workfloor.start(workfloor.tasks()[0].id) as episode:
+    with workfloor.start(workfloor.tasks("itsm/*")[0].id) as episode:
         yield episode
 
 
@@ -73,3 +73,10 @@ async def test_the_instructions_are_short_and_point_only_to_what_is_offered(epis
         assert all(tool in client.instructions for tool in ("get_assignment", "read_handbook"))
         assert "get_assignment" not in without_desk.instructions
         assert HANDBOOK_URI in without_desk.instructions
+
+
+async def test_a_shops_instructions_speak_of_its_clock_and_of_no_company():
+    with workfloor.start("store/final-clearance/1") as episode:
+        async with Client(Endpoint(episode.dispatcher).server()) as client:
+            assert all(word in client.instructions for word in ("get_assignment", "read_handbook", "header"))
+            assert "company" not in client.instructions
