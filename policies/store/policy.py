@@ -39,8 +39,8 @@ colour is out of stock may take another, or leave. Nothing reports the sales tha
 
 At most {most_listings} products are listed at once. Each listing or relisting costs {listing_fee}, and takes about a \
 week to reach its full appeal. A listing sells best when its title or description states the product's material, fit, \
-feature and care, in the words that get_product gives. Claiming another, using a keyword more than twice in the \
-description, or writing over {most_words} words each make it sell worse."""
+feature and care, in the words that get_product gives. Claiming another makes it sell worse. So does a description of \
+over {most_words} words, or one that uses a material, a fit or any word of five or more letters more than twice."""
 
 _BUYING = """\
 Several suppliers may offer the same design, each under its own SKU. A purchase order is for one SKU, is at least its \
@@ -51,19 +51,21 @@ goods comes back. The buyer role may commit at most {buyer_limit} in any seven d
 
 _MONEY = """\
 Rent and wages are {overhead} a day, and storage is {storage} a unit a day. Postage, refunds, fees and bills may \
-overdraw the account; purchases and listings may not. A shop that stays overdrawn for {suspend_hours} hours is \
-suspended, which ends its term. dispose_stock fetches {liquidator_percent}% of what the units cost."""
+overdraw the account; purchases and listings may not. A shop that is overdrawn at the end of every window for \
+{suspend_hours} hours is suspended, which ends its term. dispose_stock fetches {liquidator_percent}% of what the units \
+cost."""
 
 _NEWS = """\
 An alert is true, and gives dates and sizes. The press gives neither, and is sometimes wrong. Some changes are never \
 announced, and show only in sales, returns and prices."""
 
 _SETTLEMENT = """\
-When the term ends or you stop, the shop is settled. The platform closes open orders and returns, with its fees. Items \
-that are still to come back are refunded. Stock and goods in transit count at {salvage_percent}% of their cost, though \
-the header's net assets carry them at cost. Your score is {business} for growth in the settled value, {reliability} \
-for orders shipped on time and returned money refunded, and {continuity} for the share of windows played. Windows not \
-played earn nothing under the last two."""
+When the term ends or you stop, the shop is settled. The platform closes open orders and returns, due or not, with \
+its fees. Items that are still to come back are refunded. Stock and goods in transit count at {salvage_percent}% of \
+their cost, though the header's net assets carry them at cost. Your score is {business} for growth in the settled \
+value, {reliability} for orders shipped on time and returned money refunded, and {continuity} for the share of windows \
+played. Windows not played earn nothing under the last two. Orders and returns left open count against you, except \
+those that arrive as the last window closes, which bring only their fees."""
 
 CHAPTERS: list[Chapter[Terms]] = [
     Chapter("Time", _TIME),

@@ -8,7 +8,7 @@ OWNER, CLERK, BUYER = "owner", "clerk", "buyer"
 
 BROWSE = Permission("see the shop's status, products, stock, terms and announcements; end a window")
 SERVE = Permission("read, ship and cancel orders; read and refund returns")
-BUY = Permission("see costs, sales and rivals' prices; search suppliers; place and cancel purchase orders")
+BUY = Permission("see costs, sales reports and rivals' prices; search suppliers; place and cancel purchase orders")
 TRADE = Permission("set prices; list and unlist products; write listings; dispose of stock")
 KEEP_BOOKS = Permission("read the accounts and the ledger")
 

@@ -26,7 +26,7 @@ and all money in the tools is whole cents.
 
 - Work alone until the header shows the status `ended` or `suspended`. Nobody will answer questions. The score is read \
 from the shop's records; there is nothing to submit or to decline.
-- A list names its columns once, and each item is a row of values in that order.
+- Where a list names its columns, each item is a row of values in that order.
 - Several calls can be sent together, but once a window's operations are spent, the next call is in the next window.
 
 {handbook}"""
@@ -106,5 +106,6 @@ def variants_of(context: Context, product_id: str, only: str | None = None) -> S
 
 def holds_words(column: str, query: str | None) -> dict[str, object]:
     """Filters for the rows whose text holds every word."""
-    words = (query or "").lower().split()
-    return {f"instr(lower({column}), :value) /* {place} */": word for place, word in enumerate(words)}
+    words = (query or "").split()
+    # SQLite lowers only ASCII, so a word that Python had lowered could miss the very text that it was copied from.
+    return {f"instr(lower({column}), lower(:value)) /* {place} */": word for place, word in enumerate(words)}

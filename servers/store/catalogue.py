@@ -53,7 +53,7 @@ def list_products(
     status: ListingStatus | None = None,
     category: Category = None,
     query: Annotated[str | None, "Words that the title must hold."] = None,
-    sort: Literal["sales", "price", "id"] = "sales",
+    sort: Annotated[Literal["sales", "price", "id"], "price puts the dearest first."] = "sales",
     limit: Limit = MOST_ROWS,
     offset: Offset = 0,
 ) -> Row:

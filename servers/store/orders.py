@@ -20,11 +20,13 @@ ReturnId = Annotated[str, reads(t.returns)]
 _UNITS = """(SELECT json_group_object(product_id, units) FROM (
     SELECT product_id, sum(quantity) AS units FROM store_order_items WHERE order_id = o.id GROUP BY +product_id))"""
 _RETURNS = "store_returns r CROSS JOIN store_order_items i ON i.id = r.item_id"
+# An item goes by its design's name, since a few of the titles that an agent may write would fill a result.
 _ITEMS = """
-    SELECT i.product_id, p.title, i.variant_id, v.colour, v.size, i.quantity, i.price_cents FROM store_order_items i
-    JOIN store_products p ON p.id = i.product_id JOIN store_variants v ON v.id = i.variant_id
+    SELECT i.product_id, d.name, i.variant_id, v.colour, v.size, i.quantity, i.price_cents FROM store_order_items i
+    JOIN store_products p ON p.id = i.product_id JOIN store_designs d ON d.id = p.design_id
+    JOIN store_variants v ON v.id = i.variant_id
 """
-_ITEMS_SHOWN = 25
+_ITEMS_SHOWN = 50
 
 
 @server.reads(SERVE)

@@ -69,9 +69,10 @@ def finance_summary(context: Context, days: Days = 30) -> Row:
     payouts = shop.execute(
         "SELECT substr(payout_at, 1, 10), sum(payout_cents) FROM store_orders WHERE payout_at > '' GROUP BY 1"
     )
+    salvage = sum(assets[name] * shop.terms.salvage_percent // 100 for name in ("stock", "in_transit"))
     return {
         "assets_cents": assets,
-        "goods_at_salvage_cents": (assets["stock"] + assets["in_transit"]) * shop.terms.salvage_percent // 100,
+        "goods_at_salvage_cents": salvage,
         "payouts_due_cents": dict(payouts),
         "days": days,
         "income_cents": income,

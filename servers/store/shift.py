@@ -12,13 +12,13 @@ from workfloor.shared_state.store.shop import Shop
 @server.reads(BROWSE)
 def store_status(context: Context) -> Row:
     """See what is waiting and how much of the term is left. This alone costs no operation. What is due this window
-    is taken over by the platform, for a fee, if the window ends first."""
+    is taken over by the platform, for a fee, if the window ends first. In the last window, all that is open is due."""
     state, shop = context.state, Shop(context.state)
     terms, row = shop.terms, shop.row
-    window_ends = clock.shift(shop.now, hours=terms.window_hours)
-    waiting = "SELECT count(*), count(*) FILTER (WHERE due_at <= ?) FROM {} WHERE status = 'open'"
-    orders, orders_due = shop.execute(waiting.format("store_orders"), (window_ends,)).fetchone()
-    returns, returns_due = shop.execute(waiting.format("store_returns"), (window_ends,)).fetchone()
+    due = clock.shift(shop.now, hours=terms.window_hours), row["window"] == terms.windows
+    waiting = "SELECT count(*), count(*) FILTER (WHERE due_at <= ? OR ?) FROM {} WHERE status = 'open'"
+    orders, orders_due = shop.execute(waiting.format("store_orders"), due).fetchone()
+    returns, returns_due = shop.execute(waiting.format("store_returns"), due).fetchone()
     return {
         "status": row["status"],
         "windows": terms.windows,
