@@ -3,9 +3,11 @@
 from collections.abc import AsyncIterator, Callable, Iterable
 from contextlib import AbstractAsyncContextManager, asynccontextmanager
 from dataclasses import dataclass, replace
+from functools import partial
 from importlib import import_module
 from typing import Any, Protocol
 
+from workfloor.harness.anchored import ANCHORS, REFERENCE, STORE, play_anchor, refuse_task, require_store_tasks
 from workfloor.harness.attempts import Attempt
 from workfloor.harness.conversation import Conversing, Speaker
 from workfloor.harness.settings import Settings, option
@@ -23,7 +25,10 @@ BASELINES: dict[str, _Script] = {
 SCRIPTS: dict[str, _Script] = {
     "reference": lambda task_id: [(call.tool, call.arguments) for call in solve(task_id)],
     **BASELINES,
+    **{name: partial(refuse_task, name) for name in ANCHORS},
 }
+"""The agents that need no model, each with the calls that it makes unless an anchor plays for it."""
+_ANCHOR_OF = {"reference": REFERENCE, **{name: name for name in ANCHORS}}
 
 
 @dataclass(frozen=True)
@@ -32,6 +37,7 @@ class Kind:
     """Under `workfloor.harness`, with an `open_speaker(settings)`. It is imported only when it is used."""
     switches: frozenset[str]
     """Those of `SWITCHES` that mean something to it."""
+    store_only: bool = False
 
 
 _ANY_MODEL = frozenset({"plan", "thinking", "max_cost", "price"})
@@ -50,7 +56,8 @@ KINDS = {
     "planner-executor": Kind("designs.speaker", _TWO_MODELS),
     "decompose": Kind("designs.speaker", _TWO_MODELS),
     "principal-assistant": Kind("designs.speaker", _TWO_MODELS),
-    **dict.fromkeys(SCRIPTS, Kind(None, frozenset())),
+    "triage-plus-model": Kind("designs.triage_plus_model", _ONE_MODEL, store_only=True),
+    **{name: Kind(None, frozenset(), store_only=name in ANCHORS) for name in SCRIPTS},
 }
 _FUNCTION = Kind("functions", _ANY_MODEL)
 
@@ -70,10 +77,15 @@ class Agent(Protocol):
 @dataclass(frozen=True)
 class Scripted:
     script: _Script
+    anchor: str | None = None
+    """Plays a store task, in place of the script."""
 
     async def attempt(self, episode: Episode, task_id: str) -> Attempt:
-        for tool, arguments in self.script(task_id):
-            episode.call(tool, arguments)
+        if self.anchor and episode.task.info.domain == STORE:
+            await play_anchor(self.anchor, episode)
+        else:
+            for tool, arguments in self.script(task_id):
+                episode.call(tool, arguments)
         return Attempt()
 
 
@@ -115,6 +127,8 @@ def check_agent(settings: Settings) -> None:
         takers = ", ".join(name for name, kind in KINDS.items() if given[0] in kind.switches)
         raise InputError(f"{option(given[0])} means nothing to {settings.agent}. It is for: {takers}.")
     settings.require_no_secret()
+    if kind_of(settings.agent).store_only:
+        require_store_tasks(settings)
     if settings.max_cost is not None:
         require_prices(settings, "--max-cost")
 
@@ -128,7 +142,7 @@ async def open_agent(settings: Settings) -> AsyncIterator[Agent]:
     """
     check_agent(settings)
     if settings.agent in SCRIPTS:
-        yield Scripted(SCRIPTS[settings.agent])
+        yield Scripted(SCRIPTS[settings.agent], _ANCHOR_OF.get(settings.agent))
         return
     async with open_speaker(settings) as speaker:
         yield Conversing(speaker, settings, roles=2 if "planner_model" in kind_of(settings.agent).switches else 1)

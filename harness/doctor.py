@@ -1,9 +1,10 @@
 """Checking that an agent can start, reach its model and make one call, before a run is spent on it."""
 
+from contextlib import AbstractAsyncContextManager
 from dataclasses import asdict, dataclass, replace
 from typing import Any
 
-from workfloor.harness.agents import SCRIPTS, check_agent, open_speaker
+from workfloor.harness.agents import SCRIPTS, check_agent, kind_of, open_speaker
 from workfloor.harness.attempts import Attempt
 from workfloor.harness.conversation import Speaker, converse, limits_of
 from workfloor.harness.play import begin
@@ -17,6 +18,7 @@ MESSAGE = (
     "Call the get_assignment tool once, and then reply with the name of the company."
 )
 MOST_REPLIES = 6
+STORE_TASK = "store/final-clearance/1"
 
 
 @dataclass(frozen=True)
@@ -35,14 +37,25 @@ async def examine(settings: Settings) -> list[Finding]:
     Raises:
         InputError: There is no such agent, or a setting does not suit it.
     """
+    store_only = kind_of(settings.agent).store_only
+    if store_only:
+        settings = replace(settings, pattern=STORE_TASK, split=None)
     check_agent(settings)
     if settings.agent in SCRIPTS:
-        return [Finding("set-up", True, f"{settings.agent} is a script, and needs no program, key or model.")]
+        where = " It plays only store tasks." if store_only else ""
+        return [Finding("set-up", True, f"{settings.agent} is a script, and needs no program, key or model.{where}")]
     try:
-        async with open_speaker(settings) as speaker:
+        async with _open_for_a_call(settings) as speaker:
             return await _try_a_call(speaker, settings)
     except InputError as error:
         return [Finding("set-up", False, redact(str(error)))]
+
+
+def _open_for_a_call(settings: Settings) -> AbstractAsyncContextManager[Speaker]:
+    if settings.agent != "triage-plus-model" or not settings.model:
+        return open_speaker(settings)
+    # Its routine would play the whole term, perhaps with no request. React asks through the same client.
+    return open_speaker(replace(settings, agent="react"))
 
 
 async def _try_a_call(speaker: Speaker, settings: Settings) -> list[Finding]:

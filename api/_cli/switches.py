@@ -7,7 +7,9 @@ import typer
 AGENTS = (
     "A harness: claude-code, codex, gemini-cli, opencode or command. "
     "A built-in agent: react, think-act, planner-executor, decompose or principal-assistant. "
-    "A script: reference, do-nothing or always-decline. Or your own function, as FILE.py:NAME or MODULE:NAME."
+    "A script: reference, do-nothing or always-decline. "
+    "For store tasks only: triage-plus-model, or the scripts absentee, blast-list, rule-based, smart-triage, exploiter "
+    "and clairvoyant. Or your own function, as FILE.py:NAME or MODULE:NAME."
 )
 
 Model = Annotated[str | None, typer.Option(help="The model, as the agent's endpoint names it.")]
@@ -27,6 +29,16 @@ PlannerModel = Annotated[str | None, typer.Option(help="The model that thinks, p
 Price = Annotated[
     str | None,
     typer.Option(metavar="IN,OUT[,CACHED]", help="Dollars for a million of the model's tokens, if not its list price."),
+]
+
+Timeout = Annotated[
+    float | None,
+    typer.Option(help="Seconds for each episode.", show_default="900, or 30 for each operation of a longer term"),
+]
+TermTimeout = Annotated[float | None, typer.Option(help="Seconds for each episode with a term, in place of --timeout.")]
+MaxPrompts = Annotated[
+    int | None,
+    typer.Option(help="Prompts to go on, for an agent that stops before a term ends.", show_default="2 a window"),
 ]
 
 Concurrency = Annotated[int, typer.Option(help="Episodes at a time.")]
