@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
 from workfloor.shared_state.errors import InputError
 
@@ -71,6 +71,14 @@ class Attempt:
     harness_settings: Mapping[str, Any] | None = None
     """How the harness was set up, with no key, token or path."""
     reminded: bool = False
+    prompts: int = 0
+    """How many times it was prompted to go on with a term."""
+    resumed: int = 0
+    """How many times the episode was taken up from its journal. The account is of all its parts."""
+    carried_usd: float = field(default=0, compare=False)
+    """What the parts before this try had cost."""
+    spoilt: bool = field(default=False, compare=False)
+    """With an error: the agent had tools that it should not have had, so its calls may not be taken up again."""
     steps: Sequence[Step] = field(default=(), repr=False, compare=False)
     retry_after: float | None = field(default=None, compare=False)
     """Seconds that the endpoint asked to be left alone for, with an error."""
@@ -89,10 +97,17 @@ class Attempt:
         """What is stored. The steps are in the trajectory."""
         return {**{name: getattr(self, name) for name in STORED}, "usage": [vars(each) for each in self.usage]}
 
+    @classmethod
+    def from_json(cls, stored: Mapping[str, Any]) -> Self:
+        """From what `as_json` gives, now or in an earlier format. Other keys are passed over."""
+        account = {name: stored[name] for name in STORED if name in stored}
+        account["usage"] = tuple(Usage(**each) for each in account.get("usage", ()))
+        return cls(**account)
+
 
 STORED = (
     *("stop", "answer", "error", "harness_version", "model", "input_tokens", "output_tokens", "cost_usd"),
-    *("usage", "harness_settings", "reminded"),
+    *("usage", "harness_settings", "reminded", "prompts", "resumed"),
 )
 
 

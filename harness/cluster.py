@@ -4,6 +4,7 @@ import os
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from importlib.util import find_spec
+from pathlib import Path
 
 from workfloor.harness.runner import Player
 from workfloor.harness.settings import Settings
@@ -11,7 +12,9 @@ from workfloor.shared_state.errors import InputError
 
 
 @asynccontextmanager
-async def open_cluster_player(settings: Settings, concurrency: int) -> AsyncIterator[Player]:
+async def open_cluster_player(
+    settings: Settings, concurrency: int, folder: Path | None = None
+) -> AsyncIterator[Player]:
     """A player whose episodes run on the nodes of the cluster that RAY_ADDRESS or `ray start` gives.
 
     Raises:
@@ -28,7 +31,7 @@ async def open_cluster_player(settings: Settings, concurrency: int) -> AsyncIter
     from workfloor.harness.cluster_link import joined
 
     with joined():
-        crew = Crew(settings)
+        crew = Crew(settings, folder)
         try:
             await crew.start(concurrency)
             yield crew.play

@@ -4,12 +4,14 @@ import asyncio
 import logging
 from collections import Counter
 from contextlib import suppress
+from pathlib import Path
 
 from workfloor.harness.cluster_link import Actor, Lost, Node, live_nodes
 from workfloor.harness.cluster_worker import Orders
 from workfloor.harness.play import lost
 from workfloor.harness.runs import Record
 from workfloor.harness.settings import Settings
+from workfloor.harness.terms import has_term
 from workfloor.scenarios.catalogue import TaskInfo
 from workfloor.shared_state.errors import InputError
 
@@ -18,6 +20,8 @@ SHARED_TRIES = 2
 START_SECONDS = 300
 SPARE_SECONDS = 300
 """Past an episode's own time limit, after which its worker counts as lost."""
+PREPARE_SECONDS = 3600
+"""For building and calibrating a task with a term, which may wait for others on the same worker."""
 CLOSE_SECONDS = 15
 
 _NONE_LEFT = "No node of the Ray cluster is left. With one back, the same command resumes the run."
@@ -26,8 +30,8 @@ logger = logging.getLogger("workfloor")
 
 
 class Crew:
-    def __init__(self, settings: Settings) -> None:
-        self._orders = Orders.from_here(settings)
+    def __init__(self, settings: Settings, folder: Path | None = None) -> None:
+        self._orders = Orders.from_here(settings, folder)
         self._started: set[Actor] = set()
         self._in_play: Counter[Actor] = Counter()
         """The workers that are ready, with how many episodes each has."""
@@ -106,7 +110,10 @@ class Crew:
         return sorted(self._in_play, key=lambda worker: (worker.node in suspect, self._in_play[worker]))
 
     async def _play_on(self, worker: Actor, task: TaskInfo, trial: int) -> Record:
-        record: Record = await worker.call("play", task, trial, seconds=self._orders.settings.timeout + SPARE_SECONDS)
+        seconds = self._orders.settings.timeout
+        if has_term(task):
+            seconds = await worker.call("prepare", task, seconds=PREPARE_SECONDS)
+        record: Record = await worker.call("play", task, trial, seconds=seconds + SPARE_SECONDS)
         return record
 
     def _replace(self, worker: Actor, loss: Lost) -> None:

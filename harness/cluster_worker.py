@@ -13,6 +13,7 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any, Self
 
+from workfloor.harness.play import prepare_term
 from workfloor.harness.redaction import redact
 from workfloor.harness.runner import Player, open_local_player
 from workfloor.harness.runs import Record
@@ -37,14 +38,15 @@ class Orders:
     files: Mapping[str, str | None]
     """Those of a user's own agent, with the hash of each that must be the same on every node."""
     variables: Mapping[str, str] = field(repr=False)
+    run_folder: Path | None = None
 
     @classmethod
-    def from_here(cls, settings: Settings) -> Self:
+    def from_here(cls, settings: Settings, run_folder: Path | None = None) -> Self:
         providers = list(PROVIDERS)
         if settings.agent == "opencode" and (named := re.match(r"(\w+)[\w-]*/", settings.model or "")):
             providers.append((f"{named[1].upper()}_",))
         variables = {name: os.environ[name] for provider in providers for name in _names(provider, os.environ)}
-        return cls(settings, _versions(), str(Path.cwd()), _own_files(settings), variables)
+        return cls(settings, _versions(), str(Path.cwd()), _own_files(settings), variables, run_folder)
 
 
 class Worker:
@@ -55,6 +57,7 @@ class Worker:
         self._playing: set[asyncio.Future[Record]] = set()
         self._holding: asyncio.Task[None] | None = None
         self._player: asyncio.Future[Player]
+        self._settings: Settings
 
     async def open(self, orders: Orders) -> None:
         """Raises InputError if this node would not play the episodes as the driver would."""
@@ -66,11 +69,16 @@ class Worker:
         _take_variables(orders.variables)
         _redact_log()
         self._player = asyncio.get_running_loop().create_future()
-        self._holding = asyncio.create_task(self._hold(orders.settings))
+        self._settings = orders.settings
+        self._holding = asyncio.create_task(self._hold(orders.settings, orders.run_folder))
         either: list[asyncio.Future[Any]] = [self._player, self._holding]
         await asyncio.wait(either, return_when=asyncio.FIRST_COMPLETED)
         if self._holding.done():
             self._holding.result()
+
+    async def prepare(self, task: TaskInfo) -> float:
+        """Make ready a task that has a term. Returns the seconds that an episode of it may take."""
+        return await prepare_term(self._settings, task)
 
     async def play(self, task: TaskInfo, trial: int) -> Record:
         playing = asyncio.ensure_future(self._player.result()(task, trial))
@@ -84,9 +92,9 @@ class Worker:
         if self._holding:
             await asyncio.wait([self._holding])
 
-    async def _hold(self, settings: Settings) -> None:
+    async def _hold(self, settings: Settings, run_folder: Path | None) -> None:
         # Each call from the driver is a task of its own, and an agent must be closed by the task that opened it.
-        async with open_local_player(settings) as player:
+        async with open_local_player(settings, run_folder) as player:
             self._player.set_result(player)
             await self._closing.wait()
             for playing in self._playing:

@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable, Sequence
 from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass, field, replace
-from typing import Protocol
+from typing import TYPE_CHECKING, Protocol
 
 from workfloor.harness.attempts import Attempt, Step, Stop, ToolUse, Usage, by_model
 from workfloor.harness.prices import Tariff
@@ -12,6 +12,9 @@ from workfloor.harness.settings import Settings
 from workfloor.scenarios.episode import Episode
 from workfloor.scenarios.plans import with_plan
 from workfloor.shared_state.calls import LoggedCall
+
+if TYPE_CHECKING:
+    from workfloor.harness.history import History
 
 REMINDER = (
     "Your reply was read, but only tool calls count here, and so far nothing has been changed, submitted or declined. "
@@ -23,6 +26,17 @@ SPARE_REPLIES = 20
 UNBUDGETED_REPLIES = 200
 
 
+class Watch(Protocol):
+    """Follows the turns of an episode with a term."""
+
+    @property
+    def overrun(self) -> bool:
+        """Whether the agent has gone on calling for too long after the end."""
+
+    def note(self, replies: int, usage: Sequence[Usage]) -> None:
+        """Hear what the turn has spent so far."""
+
+
 @dataclass(frozen=True)
 class Limits:
     """What an episode has left as a user turn begins."""
@@ -32,16 +46,45 @@ class Limits:
     """Of the model, or of all an agent's models together."""
     dollars: float | None = None
     tariff: Tariff = field(default_factory=Tariff)
+    watch: Watch | None = field(default=None, compare=False)
+    parts: Sequence[Attempt] = field(default=(), repr=False, compare=False)
+    """What `after` has taken off, for an agent that makes one turn of several. The watch hears of these too."""
+    _costs: dict[Usage, float] = field(default_factory=dict, init=False, repr=False, compare=False)
 
     def reached(self, replies: int, usage: Sequence[Usage]) -> Stop | None:
-        """The limit, other than time, that forbids another request after this much of the turn."""
-        if self.dollars is not None and self.tariff.known_cost(usage) >= self.dollars:
+        """The limit, other than time, that forbids another request after this much of the turn.
+
+        Every agent asks this as it goes, so it is also how the watch hears what has been spent.
+        """
+        if self.watch:
+            before = [each for part in self.parts for each in part.usage]
+            self.watch.note(replies + sum(part.replies for part in self.parts), [*before, *usage])
+        return "finished" if self.overrun else self._reached(replies, usage)
+
+    @property
+    def overrun(self) -> bool:
+        return self.watch is not None and self.watch.overrun
+
+    def spent(self) -> Stop | None:
+        """The limit that forbids another turn."""
+        return "time" if self.seconds <= 0 else self._reached(0, ())
+
+    def after(self, turn: Attempt, seconds: float) -> "Limits":
+        return replace(self.less(seconds - turn.waited, turn.replies, turn.usage), parts=(*self.parts, turn))
+
+    def less(self, seconds: float, replies: int, usage: Sequence[Usage]) -> "Limits":
+        dollars = None if self.dollars is None else self.dollars - self._cost(usage)
+        return replace(self, seconds=self.seconds - seconds, replies=self.replies - replies, dollars=dollars)
+
+    def _reached(self, replies: int, usage: Sequence[Usage]) -> Stop | None:
+        if self.dollars is not None and self._cost(usage) >= self.dollars:
             return "cost"
         return "turns" if replies >= self.replies else None
 
-    def after(self, turn: Attempt, seconds: float) -> "Limits":
-        dollars = None if self.dollars is None else self.dollars - self.tariff.known_cost(turn.usage)
-        return Limits(self.seconds - seconds + turn.waited, self.replies - turn.replies, dollars, self.tariff)
+    def _cost(self, usage: Sequence[Usage]) -> float:
+        # Looking a price up is slow, and a long turn asks for a thousand of them after each reply.
+        self._costs.update({each: self.tariff.known_cost([each]) for each in usage if each not in self._costs})
+        return sum(self._costs[each] for each in usage)
 
 
 class Conversation(Protocol):
@@ -67,11 +110,19 @@ class Conversing:
     settings: Settings
     roles: int = 1
 
-    async def attempt(self, episode: Episode, task_id: str) -> Attempt:
+    async def attempt(self, episode: Episode, task_id: str, history: "History | None" = None) -> Attempt:
+        """`history` is for an episode with a term that is journalled, and perhaps part of the way through."""
+
         def remind(turns: Sequence[Attempt]) -> str | None:
             return REMINDER if len(turns) == 1 and turns[0].answer is not None and not has_acted(episode) else None
 
         opening = with_plan(episode.request, task_id) if self.settings.plan else episode.request
+        if episode.term:
+            # Both modules are built on this one.
+            from workfloor.harness.history import History
+            from workfloor.harness.long_episodes import LongEpisode
+
+            return await LongEpisode(self, episode, opening, history or History()).play()
         async with self.speaker.open(episode) as conversation:
             attempt = await converse(conversation, opening, limits_of(self.settings, self.roles), remind)
         return replace(attempt, reminded=Step("user", REMINDER) in attempt.steps)
@@ -109,13 +160,13 @@ async def converse(
         turns.append(turn)
         steps += [Step("user", message), *turn.steps]
         message = next_message(turns) if turn.stop == "finished" else None
-        if message is not None and (spent := "time" if limits.seconds <= 0 else limits.reached(0, ())):
+        if message is not None and (spent := limits.spent()):
             turns.append(Attempt(spent))
             break
-    return _whole(turns, steps, limits.tariff)
+    return whole_account(turns, steps, limits.tariff)
 
 
-def _whole(turns: Sequence[Attempt], steps: Sequence[Step], tariff: Tariff) -> Attempt:
+def whole_account(turns: Sequence[Attempt], steps: Sequence[Step], tariff: Tariff) -> Attempt:
     usage = [each for turn in turns for each in turn.usage]
     known = bool(usage) and not any(turn.uncounted for turn in turns)
     return replace(

@@ -7,7 +7,7 @@ import inspect
 import sys
 import traceback
 from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import asynccontextmanager, chdir
+from contextlib import asynccontextmanager, chdir, suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -24,6 +24,7 @@ from workfloor.harness.settings import Settings
 from workfloor.harness.terminal import output_to_standard_error
 from workfloor.scenarios.episode import Episode
 from workfloor.servers.dispatcher import Result
+from workfloor.shared_state.calls import LoggedCall
 from workfloor.shared_state.errors import InputError, unknown
 
 if TYPE_CHECKING:
@@ -60,8 +61,8 @@ class Job(Served):
     ) -> None:
         """Report one request to a model, by default `model`, so that the run has its tokens and cost."""
         self._usage.append(reported_usage(model or self.model, input_tokens, output_tokens, cache_read_tokens))
-        if self._limits.reached(0, self._usage) == "cost":
-            self._stop = self._stop or "cost"
+        if not self._stop and self._limits.reached(0, self._usage) == "cost":
+            self._stop = "cost"
         if self._stop:
             raise _Over
 
@@ -116,24 +117,38 @@ class _Conversation:
     episode: Episode
     job: Job
 
+    @property
+    def secrets(self) -> frozenset[str]:
+        return frozenset({self.job.token})
+
     async def turn(self, message: str, limits: Limits) -> Attempt:
-        job, calls_before = self.job, len(self.episode.calls())
+        job, loop = self.job, asyncio.get_running_loop()
+        calls: list[LoggedCall] = []
+
+        def on_call(call: LoggedCall) -> None:
+            calls.append(call)
+            if limits.overrun and not job._stop:
+                # One that calls over MCP cannot be unwound, so it is left behind, as at its time limit.
+                job._stop = "finished"
+                loop.call_soon_threadsafe(_run_out, clock)
+
         job.request = job.request if job.messages else message
         job.messages.append({"role": "user", "content": message})
         job._limits, job._usage = limits, []
         answer = error = None
         try:
             async with asyncio.timeout(limits.seconds) as clock:
-                returned = await self.speaker.answer(job)
+                with self.episode.dispatcher.watched(on_call):
+                    returned = await self.speaker.answer(job)
             answer = None if returned is None else str(returned)
         except (Exception, SystemExit, _Over, BaseExceptionGroup) as raised:
             if not job._stop:
                 job._stop, error = _ending(job, None if clock.expired() else raised)
-        steps = logged_steps(self.episode.calls()[calls_before:])
+        steps = logged_steps(calls)
         if answer is not None:
             job.messages.append({"role": "assistant", "content": answer})
             steps.append(Step("agent", answer))
-        usage, secrets = tuple(job._usage), frozenset({job.token})
+        usage, secrets = tuple(job._usage), self.secrets
         return Attempt(
             job._stop or "finished", answer, error, model=job.model, usage=usage, steps=steps, secrets=secrets
         )
@@ -187,6 +202,12 @@ async def _awaited(answer: Awaitable[object], job: Job) -> object:
     except asyncio.CancelledError as cancelled:
         # Passed on as it is, it would read as the end of the whole run.
         return RuntimeError("it was cancelled").with_traceback(cancelled.__traceback__)
+
+
+def _run_out(clock: asyncio.Timeout) -> None:
+    # The turn may have ended by now.
+    with suppress(RuntimeError):
+        clock.reschedule(0)
 
 
 def _ending(job: Job, raised: BaseException | None) -> tuple[Stop, str | None]:

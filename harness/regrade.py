@@ -50,8 +50,8 @@ def _regrade(run: Run, stored: Record) -> Regraded:
         for call in stored.calls:
             episode.call(call["tool"], call["arguments"])
         again = judge(episode, run.settings, stored.trial, stored.attempt, stored.seconds)
-    # A try that was lost with its machine has only its error.
-    compared = _COMPARED if stored.request is not None or stored.outcome != "error" else ("outcome", "score")
+    # A try that was lost with its machine, or to a bug as it was recorded, has little but its outcome.
+    compared = _COMPARED if stored.request is not None or stored.outcome == "pass" else ("outcome", "score")
     differences = [
         f"{name} was {getattr(stored, name)!r:.80}, and is {getattr(again, name)!r:.80}"
         for name in compared
@@ -62,6 +62,6 @@ def _regrade(run: Run, stored: Record) -> Regraded:
         for then, now in zip(stored.calls, again.calls, strict=True)
         if then != now and MARK not in json.dumps(then)
     ][:1]
-    if not differences and stored.calls and stored.grade != again.grade and MARK not in json.dumps(stored.grade):
+    if not differences and stored.request and stored.grade != again.grade and MARK not in json.dumps(stored.grade):
         differences.append("the checks or the diff differ")
     return Regraded(str(run.folder), stored.task, stored.trial, again.outcome, differences)

@@ -123,7 +123,7 @@ async def run(
     plan = [(task, trial) for trial in range(1, settings.trials + 1) for task in chosen]
 
     async with (
-        open_player(settings, pace) as player,
+        open_player(settings, pace, folder.absolute()) as player,
         open_store(folder, settings, content_version(), len(plan)) as store,
     ):
         if begun:
@@ -140,8 +140,11 @@ async def run(
             nonlocal spent
             record, retried = earlier.get((task.id, trial)), 0
             while True:
-                record = _after(record, await player(task, trial))
-                spent += store.run.charge(record.attempt)
+                before, record = record, await player(task, trial)
+                # What a try took up from the one before has been counted already.
+                taken_up = min(record.attempt.carried_usd, store.run.charge(before.attempt)) if before else 0
+                record = _after(before, record, taken_up)
+                spent += store.run.charge(record.attempt) - taken_up
                 await store.add(record)
                 wait = max(FIRST_WAIT_SECONDS * 2**retried, record.attempt.retry_after or 0)
                 if record.outcome != "error" or retried == pace.retries:
@@ -178,19 +181,23 @@ async def run(
 
 
 @asynccontextmanager
-async def open_local_player(settings: Settings) -> AsyncIterator[Player]:
+async def open_local_player(settings: Settings, folder: Path | None = None) -> AsyncIterator[Player]:
+    """`folder` is the run's, in which long episodes are journalled."""
     async with open_agent(settings) as agent:
-        yield partial(play, agent, settings)
+        yield partial(play, agent, settings, folder=folder)
 
 
-def open_player(settings: Settings, pace: Pace) -> AbstractAsyncContextManager[Player]:
+def open_player(settings: Settings, pace: Pace, folder: Path | None = None) -> AbstractAsyncContextManager[Player]:
     if pace.executor == "local":
-        return open_local_player(settings)
+        return open_local_player(settings, folder)
     from workfloor.harness.cluster import open_cluster_player
 
-    return open_cluster_player(settings, pace.concurrency)
+    return open_cluster_player(settings, pace.concurrency, folder)
 
 
-def _after(earlier: Record | None, record: Record) -> Record:
+def _after(earlier: Record | None, record: Record, taken_up: float) -> Record:
     """A new try's record, which takes the place of the one before and carries its cost."""
-    return replace(record, tries=earlier.tries + 1, retried_cost_usd=earlier.spent_usd) if earlier else record
+    if earlier is None:
+        return record
+    cost = earlier.spent_usd if earlier.attempt.cost_usd is None else (earlier.spent_usd or 0) - taken_up
+    return replace(record, tries=earlier.tries + 1, retried_cost_usd=cost)

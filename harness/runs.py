@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Any, Self
 
-from workfloor.harness.attempts import STORED, Attempt, Usage
+from workfloor.harness.attempts import STORED, Attempt
 from workfloor.harness.settings import Settings
 
 __all__ = ["Attempt", "Record", "Run", "Settings"]
@@ -44,7 +44,7 @@ class Record:
     tries: int = 1
     """Every try but the last ended in `error`."""
     retried_cost_usd: float | None = None
-    """What those earlier tries cost."""
+    """What those earlier tries cost, beyond what this one took up from them."""
     trajectory: dict[str, Any] | None = field(default=None, repr=False, compare=False)
     """In ATIF. It is stored in a file of its own, and is not read back with the record."""
 
@@ -62,11 +62,9 @@ class Record:
     @classmethod
     def from_json(cls, stored: Mapping[str, Any]) -> Self:
         """Raises TypeError if it is not what `as_json` gives, now or in an earlier format."""
-        own = dict(stored)
-        account = {name: own.pop(name) for name in STORED if name in own}
-        account["usage"] = tuple(Usage(**each) for each in account.get("usage", ()))
+        own = {name: value for name, value in stored.items() if name not in STORED}
         own["failure_kinds"] = tuple(own.get("failure_kinds", ()))
-        return cls(**own, attempt=Attempt(**account))
+        return cls(**own, attempt=Attempt.from_json(stored))
 
 
 @dataclass(frozen=True)

@@ -33,7 +33,7 @@ class Served:
 
     @property
     def done(self) -> bool:
-        """Whether the budget of calls is spent."""
+        """Whether the budget of calls is spent, or the term is over."""
         return self._episode.done
 
     def tools(self) -> list[dict[str, Any]]:

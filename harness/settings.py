@@ -48,6 +48,10 @@ class Settings:
     """What `model` costs, as `Price.parse` reads it, in place of its list price."""
     command: str | None = None
     """The command line of the `command` agent."""
+    max_prompts: int | None = None
+    """How often an agent that stops before the end of a term is prompted to go on. None grows with the term."""
+    term_timeout: float | None = None
+    """Seconds for an episode with a term. None is `timeout`, which grows with the term while it is at its default."""
 
     def __post_init__(self) -> None:
         for noun, value, choices in (
@@ -62,10 +66,12 @@ class Settings:
         check_tool_set(self.tools)
         if not 1 <= self.trials <= MOST_TRIALS:
             raise InputError(f"--trials must be from 1 to {MOST_TRIALS}, not {self.trials}.")
-        if self.max_calls is not None and self.max_calls < 0:
-            raise InputError(f"--max-calls must be 0 or more, not {self.max_calls}.")
-        if not 0 < self.timeout < math.inf:
-            raise InputError(f"--timeout must be a number of seconds above 0, not {self.timeout:g}.")
+        for name, most in (("max_calls", self.max_calls), ("max_prompts", self.max_prompts)):
+            if most is not None and most < 0:
+                raise InputError(f"{option(name)} must be 0 or more, not {most}.")
+        for name, seconds in (("timeout", self.timeout), ("term_timeout", self.term_timeout)):
+            if seconds is not None and not 0 < seconds < math.inf:
+                raise InputError(f"{option(name)} must be a number of seconds above 0, not {seconds:g}.")
         if self.thinking is not None and not 0 <= self.thinking <= MOST_THINKING:
             raise InputError(f"--thinking must be from 0 to {MOST_THINKING:,} tokens, not {self.thinking}.")
         if self.max_cost is not None and not 0 < self.max_cost < math.inf:

@@ -1,6 +1,7 @@
 """The run store: one SQLite file in the run's folder, to which each episode is added as it ends, and its trajectories.
 
-Format 1 lacks the columns from `request` to `reminded`. Its content version is older, so it is read and never added to.
+Format 1 lacks the columns from `request` to `resumed`. Its content version is older, so it is read and never added to.
+Format 2 lacks the last two of those, and gains them if it is added to.
 """
 
 import asyncio
@@ -15,6 +16,7 @@ from typing import Any
 import aiosqlite
 
 from workfloor.harness.attempts import STORED
+from workfloor.harness.journal import JOURNALS, remove_journal
 from workfloor.harness.runs import Record, Run
 from workfloor.harness.settings import Settings, option
 from workfloor.harness.trajectory import trajectory_path
@@ -22,7 +24,7 @@ from workfloor.shared_state.errors import DamagedStateError, InputError, Version
 from workfloor.shared_state.storage import BUSY_SECONDS, reporting_damage
 
 APPLICATION_ID = int.from_bytes(b"WkRn")
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 
 STORE = "run.db"
 _LOCK = "run.lock"
@@ -63,6 +65,8 @@ CREATE TABLE episodes (
     usage TEXT NOT NULL,
     harness_settings TEXT NOT NULL,
     reminded BOOLEAN NOT NULL,
+    prompts INTEGER NOT NULL,
+    resumed INTEGER NOT NULL,
     -- Last, so that reading the other columns does not go through it.
     calls TEXT NOT NULL,
     PRIMARY KEY (task, trial)
@@ -83,13 +87,15 @@ class Store:
         """The task and trial of each episode that needed no further try when the store was opened."""
 
     async def add(self, record: Record) -> None:
-        """Keep an episode, in place of an earlier try at it."""
+        """Keep an episode, in place of an earlier try at it. Only an error still needs its journal."""
         # The trajectory goes first: an episode that is killed before its row is in will be played again.
         await asyncio.to_thread(_keep_trajectory, self._folder, record)
         row = {name: _storable(name, value) for name, value in record.as_json().items()}
         add = f"INSERT OR REPLACE INTO episodes ({', '.join(row)}) VALUES (:{', :'.join(row)})"
         with reporting_damage(self.run.folder / STORE):
             await self._connection.execute(add, row)
+        if record.outcome != "error":
+            remove_journal(self._folder, record.task, record.trial)
 
 
 @asynccontextmanager
@@ -106,7 +112,12 @@ async def open_store(folder: Path, settings: Settings, content_version: str, pla
         run = await read_run(folder)
         _require_same(run, settings, content_version)
         async with _connect(folder / STORE, "rw") as connection:
-            yield Store(connection, run)
+            await _upgrade(connection)
+            store = Store(connection, run)
+            # A runner can be killed between storing an episode and removing its journal.
+            for task, trial in store.graded if (folder / JOURNALS).exists() else ():
+                remove_journal(folder, task, trial)
+            yield store
 
 
 async def read_run(folder: Path, *, logs_of: str | None = None) -> Run:
@@ -216,6 +227,16 @@ async def _create(folder: Path, settings: Settings, content_version: str, planne
         await connection.execute("INSERT INTO run VALUES (?, ?, ?)", head)
         await connection.commit()
     draft.replace(folder / STORE)
+
+
+async def _upgrade(connection: aiosqlite.Connection) -> None:
+    [(version,)] = await connection.execute_fetchall("PRAGMA user_version")
+    if version == 2:
+        await connection.execute("BEGIN")
+        for column in ("prompts", "resumed"):
+            await connection.execute(f"ALTER TABLE episodes ADD COLUMN {column} INTEGER NOT NULL DEFAULT 0")
+        await connection.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
+        await connection.commit()
 
 
 async def _check_format(connection: aiosqlite.Connection, path: Path) -> None:

@@ -24,7 +24,7 @@ from workfloor.scenarios.stored import content_version
 from workfloor.shared_state.errors import InputError, VersionError
 from workfloor.shared_state.storage import home
 
-_OF_THE_EPISODE = ("trials", "rules", "tools", "strict", "split", "max_calls", "plan")
+_OF_THE_EPISODE = ("trials", "rules", "tools", "strict", "split", "max_calls", "plan", "max_prompts", "term_timeout")
 """The settings that have no bearing on whether an agent starts."""
 
 

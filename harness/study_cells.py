@@ -14,6 +14,7 @@ from workfloor.harness.runner import chosen_tasks
 from workfloor.harness.settings import Settings
 from workfloor.harness.study_values import key_of, read_mapping, read_value, read_values
 from workfloor.harness.study_yaml import Item, Place, read_yaml
+from workfloor.harness.terms import with_timeout
 from workfloor.scenarios.catalogue import TaskInfo
 from workfloor.shared_state.errors import InputError
 
@@ -120,6 +121,9 @@ def _require_few(file: Path, crosses: list[_Axes]) -> None:
 
 def _simplest(settings: Settings) -> Settings:
     settings = without_idle_switches(settings)
+    # A number that the file gives is read as a float, which the default is not.
+    if isinstance(settings.timeout, float):
+        settings = with_timeout(settings, settings.timeout)
     return replace(settings, model=None, base_url=None) if settings.agent in SCRIPTS else settings
 
 

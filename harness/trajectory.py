@@ -49,6 +49,7 @@ def trajectory_of(record: Record, agent: str, episode: Episode, tariff: Tariff) 
             "score": record.score,
             "stop": attempt.stop,
             "error": attempt.error,
+            **({"prompts": attempt.prompts, "resumed": attempt.resumed} if episode.term else {}),
         },
     )
 

@@ -31,7 +31,9 @@ def run(
     split: Annotated[str | None, typer.Option(metavar="train|test", help="Only the tasks of this split.")] = None,
     trials: Annotated[int, typer.Option(help="Episodes for each task.")] = 1,
     max_calls: Annotated[int | None, typer.Option(help="Calls for each episode.")] = None,
-    timeout: Annotated[float, typer.Option(help="Seconds for each episode.")] = 900,
+    timeout: switch.Timeout = None,
+    term_timeout: switch.TermTimeout = None,
+    max_prompts: switch.MaxPrompts = None,
     max_cost: Annotated[float | None, typer.Option(help="Dollars for each episode.")] = None,
     max_run_cost: switch.MaxRunCost = None,
     price: switch.Price = None,
@@ -44,6 +46,7 @@ def run(
     from workfloor.harness.progress import run_with_progress
     from workfloor.harness.runner import Pace, until_stopped
     from workfloor.harness.settings import Settings
+    from workfloor.harness.terms import with_timeout
 
     settings = Settings(
         pattern=pattern,
@@ -55,7 +58,8 @@ def run(
         strict=strict,
         split=split,
         max_calls=max_calls,
-        timeout=timeout,
+        max_prompts=max_prompts,
+        term_timeout=term_timeout,
         base_url=base_url,
         profile=profile,
         plan=plan,
@@ -66,6 +70,8 @@ def run(
         price=price,
         command=command,
     )
+    if timeout is not None:
+        settings = with_timeout(settings, timeout)
     if not until_stopped(run_with_progress(settings, out, Pace(concurrency, retries, executor, max_run_cost))):
         typer.echo("Stopped. The same command resumes the run.", err=True)
         raise typer.Exit(STOPPED)

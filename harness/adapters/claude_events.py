@@ -44,7 +44,9 @@ def read_attempt(ended: Exit, transcripts: str, own_tools: Collection[str]) -> A
     else:
         attempt = _cut_short(ended, events)
     if foreign := [name for name in start.get("tools", []) if not name.startswith(_PREFIX) and name not in own_tools]:
-        attempt = Attempt("error", error=f"Claude Code offered the model tools of its own: {', '.join(foreign)}.")
+        attempt = Attempt(
+            "error", error=f"Claude Code offered the model tools of its own: {', '.join(foreign)}.", spoilt=True
+        )
     return replace(attempt, harness_version=start.get("claude_code_version"), model=model, usage=usage, steps=steps)
 
 

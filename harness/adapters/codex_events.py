@@ -33,7 +33,7 @@ def read_attempt(ended: Exit, threads: Sequence[Thread], profile: str) -> Attemp
     steps = read_steps(threads)
     main = threads[0] if threads else Thread(None, [])
     if foreign := sorted({name for thread in threads for name in _foreign(thread, _ALLOWED[profile])}):
-        ending = _fault(f"Codex offered the model tools of its own: {', '.join(foreign)}.")
+        ending = replace(_fault(f"Codex offered the model tools of its own: {', '.join(foreign)}."), spoilt=True)
     elif results := _events(main, "task_complete"):
         ending = _subagents_fault(threads[1:]) or _ending(results[-1])
     else:

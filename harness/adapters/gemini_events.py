@@ -36,6 +36,7 @@ def read_attempt(ended: Exit, replies: Sequence[Reply], log: str, allowed: Colle
         stop=stop,
         answer=main[-1].message if stop == "finished" and main and not main[-1].calls else None,
         error=error,
+        spoilt=bool(foreign),
         model=next((step.usage.model for step in reversed(main) if step.usage), asked_for),
         usage=(*usage, *_unrecorded(result or {}, usage)),
         steps=tuple(steps),

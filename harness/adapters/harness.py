@@ -1,5 +1,6 @@
 """What all harness programs share: a booth, a server that the runner owns, and one process for each user turn."""
 
+import asyncio
 import json
 from collections.abc import AsyncIterator, Callable, Mapping, Sequence
 from contextlib import asynccontextmanager
@@ -13,6 +14,7 @@ from workfloor.harness.conversation import Limits, logged_steps
 from workfloor.harness.host import Host
 from workfloor.harness.settings import Settings
 from workfloor.scenarios.episode import Episode
+from workfloor.shared_state.calls import LoggedCall
 
 SERVER = "work"
 """What every harness is told that the episode's MCP server is called."""
@@ -82,12 +84,12 @@ class Harness:
                 self.host.remove(token)
 
 
-@dataclass(frozen=True)
 class _Conversation:
-    harness: Harness
-    episode: Episode
-    station: Station
-    session: Session
+    def __init__(self, harness: Harness, episode: Episode, station: Station, session: Session) -> None:
+        self.harness, self.episode, self.station, self.session = harness, episode, station, session
+        self.secrets = frozenset({station.token})
+        """Those known so far, for a journal to leave out."""
+        self._has_called = False
 
     async def turn(self, message: str, limits: Limits) -> Attempt:
         reached: Stop | None = None
@@ -95,21 +97,25 @@ class _Conversation:
         def is_over_a_limit(so_far: Exit) -> bool:
             nonlocal reached
             account = self.session.read(so_far)
+            self.secrets |= account.secrets
             # The newest reply may be the last, or its calls may be on their way, so only one more is too many.
             reached = limits.reached(account.replies - 1, account.usage)
             return reached is not None
 
-        launch, calls_before = self.session.launch(message, limits), len(self.episode.calls())
-        ended = await self.station.booth.run(*launch, limits.seconds, is_over_a_limit)
-        attempt = self.session.read(ended)
+        calls: list[LoggedCall] = []
+        launch = self.session.launch(message, limits)
+        with self.episode.dispatcher.watched(calls.append):
+            ended = await self.station.booth.run(*launch, limits.seconds, is_over_a_limit)
+        # By the end of a long term, a harness's files hold tens of megabytes.
+        attempt = await asyncio.to_thread(self.session.read, ended)
         if reached and attempt.stop == "time":
             attempt = replace(attempt, stop=reached)
-        calls = self.episode.calls()
+        self._has_called |= bool(calls)
         if not any(step.calls for step in attempt.steps):
-            attempt = replace(attempt, steps=[*logged_steps(calls[calls_before:]), *attempt.steps])
-        if attempt.stop != "error" and not (calls or self.harness.host.listed(self.station.token)):
+            attempt = replace(attempt, steps=[*logged_steps(calls), *attempt.steps])
+        if attempt.stop != "error" and not (self._has_called or self.harness.host.listed(self.station.token)):
             attempt = replace(attempt, stop="error", error=f"{self.harness.title} never listed the episode's tools.")
-        return replace(attempt, secrets=attempt.secrets | {self.station.token})
+        return replace(attempt, secrets=attempt.secrets | self.secrets)
 
 
 @asynccontextmanager

@@ -27,7 +27,7 @@ def read_attempt(ended: Exit, messages: Sequence[Message], model: str, own_tools
     """`messages` are those of this turn, and `own_tools` what OpenCode may run besides the episode's tools."""
     steps = list(_steps(filter(_is_reply, messages), model))
     if foreign := _foreign(messages, own_tools):
-        attempt = Attempt("error", error=f"OpenCode used tools of its own: {', '.join(foreign)}.")
+        attempt = Attempt("error", error=f"OpenCode used tools of its own: {', '.join(foreign)}.", spoilt=True)
     elif ended.status is None:
         attempt = _cut_short(ended, messages)
     else:

@@ -18,6 +18,8 @@ from workfloor.harness.redaction import redact
 from workfloor.shared_state.errors import InputError
 
 WATCH_SECONDS = 0.5
+WATCH_SHARE = 0.05
+"""The most of the time that goes on looking at a program's output, which takes longer as the output grows."""
 MOST_OUTPUT_BYTES = 2**26
 
 # What a program needs to start, and to reach its provider from behind a company's proxy.
@@ -78,7 +80,7 @@ class Booth:
     ) -> Exit:
         """Run a program to its end, to the time limit, or until `should_stop` says so of its output so far.
 
-        It and its children are gone when this returns or is cancelled.
+        It and its children are gone when this returns or is cancelled. `should_stop` is asked in another thread.
         """
         # Files, because a pipe stays open for as long as any child of a killed program lives.
         given, out, err = self.write("stdin", stdin), self.root / "stdout", self.root / "stderr"
@@ -93,13 +95,21 @@ class Booth:
                 # Ctrl-C is for the runner alone: a harness that got it too would end as if it had finished.
                 start_new_session=True,
             )
-        deadline = time.monotonic() + timeout
+        deadline, pause = time.monotonic() + timeout, WATCH_SECONDS
+
+        def look() -> bool:
+            nonlocal pause
+            began = time.thread_time()
+            stop = should_stop is not None and should_stop(Exit(None, _tail(out), _tail(err)))
+            pause = max(WATCH_SECONDS, (time.thread_time() - began) / WATCH_SHARE)
+            return stop
+
         with reaping(process.pid):
             try:
                 while process.returncode is None and (left := deadline - time.monotonic()) > 0:
                     with suppress(TimeoutError):
-                        await asyncio.wait_for(process.wait(), min(left, WATCH_SECONDS))
-                    if process.returncode is None and should_stop and should_stop(Exit(None, _tail(out), _tail(err))):
+                        await asyncio.wait_for(process.wait(), min(left, pause))
+                    if process.returncode is None and should_stop and await asyncio.to_thread(look):
                         break
                 status = process.returncode
             finally:

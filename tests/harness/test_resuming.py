@@ -1,0 +1,320 @@
+"""Taking a long episode up from its journal."""
+
+import asyncio
+import json
+import os
+import subprocess
+import sys
+import threading
+from contextlib import nullcontext, suppress
+
+import pytest
+from short_terms import A_DOLLAR, WINDOWS, Keeper, turn, two_days
+
+import workfloor
+from scripted.server import serving
+from stored_runs import all_bytes_in, records_in, trajectory_in, workfloor_in
+from workfloor.harness import history, journal, runner
+from workfloor.harness.conversation import Conversing
+from workfloor.harness.journal import JOURNALS, journal_path
+from workfloor.harness.regrade import regrade
+from workfloor.harness.settings import Settings
+from workfloor.harness.store import read_run
+from workfloor.servers.store.windows import Windows
+
+FIRST_HALF = ("list_orders", "end_window", "list_inventory", "end_window")
+SECOND_HALF = ("finance_summary", "end_window", "end_window")
+KEY = "dummy-key-4f7c1e"
+
+
+@pytest.fixture
+def task(tmp_path):
+    return two_days(tmp_path)
+
+
+@pytest.fixture
+def path(tmp_path, task):
+    return journal_path(tmp_path, workfloor.tasks(task)[0].id, 1)
+
+
+@pytest.fixture
+def run_with(tmp_path, task, monkeypatch):
+    monkeypatch.setattr(runner, "FIRST_WAIT_SECONDS", 0)
+
+    async def run(keeper, **pace):
+        settings = Settings(task, "react", price="1,1")
+        monkeypatch.setattr(runner, "open_agent", lambda _: nullcontext(Conversing(keeper, settings)))
+        await runner.run(settings, tmp_path / "run", pace=runner.Pace(**pace))
+        return await read_run(tmp_path / "run", logs_of=workfloor.tasks(task)[0].id)
+
+    return run
+
+
+async def interrupt(task, folder, *calls, notes="", secret=None, **settings):
+    """Play the calls, for a dollar and three replies, and stop in the middle of the turn."""
+
+    async def cut_short(conversation, limits):
+        conversation.notes, conversation.secrets = notes, frozenset(filter(None, [secret]))
+        limits.reached(3, [A_DOLLAR])
+        await turn(*calls)(conversation, limits)
+        raise asyncio.CancelledError
+
+    with suppress(asyncio.CancelledError):
+        await Keeper(cut_short).play(task, folder, **settings)
+
+
+def tools_of(record):
+    return tuple(call["tool"] for call in record.calls)
+
+
+async def test_a_resumed_episode_has_the_log_and_the_grade_of_one_that_was_never_stopped(task, tmp_path):
+    await interrupt(task, tmp_path, *FIRST_HALF)
+
+    resumed = await Keeper(turn(*SECOND_HALF)).play(task, tmp_path)
+
+    whole = await Keeper(turn(*FIRST_HALF, *SECOND_HALF)).play(task)
+    assert (resumed.calls, resumed.grade) == (whole.calls, whole.grade)
+    assert (resumed.attempt.resumed, resumed.attempt.prompts, whole.attempt.resumed) == (1, 0, 0)
+    told = [call["function_name"] for step in resumed.trajectory["steps"] for call in step.get("tool_calls", ())]
+    assert (tuple(told), resumed.trajectory["extra"]["resumed"]) == (FIRST_HALF, 1)
+
+
+async def test_the_new_conversation_has_the_request_the_standing_and_the_notes(task, tmp_path):
+    await interrupt(task, tmp_path, *FIRST_HALF, notes="Coats sell.")
+    keeper = Keeper(turn(*SECOND_HALF))
+
+    record = await keeper.play(task, tmp_path)
+
+    [opening] = keeper.heard
+    assert opening.startswith(record.request) and "in window 3 of 4" in opening and opening.endswith("Coats sell.")
+    assert keeper.conversations[0].notes == "Coats sell."
+
+
+async def test_money_replies_and_time_carry_over_each_interruption(task, tmp_path, monkeypatch):
+    class Clock:
+        """Each look at it takes a minute."""
+
+        now = 0
+
+        def monotonic(self):
+            self.now += 60
+            return self.now
+
+    monkeypatch.setattr(history, "time", Clock())
+    fresh, keeper = Keeper(turn(*FIRST_HALF, *SECOND_HALF)), Keeper(turn(*SECOND_HALF))
+    await fresh.play(task, max_cost=10)
+    await interrupt(task, tmp_path, *FIRST_HALF[:2], max_cost=10)
+    await interrupt(task, tmp_path, *FIRST_HALF[2:], max_cost=10)
+
+    record = await keeper.play(task, tmp_path, max_cost=10)
+
+    [whole], [left] = fresh.limits, keeper.limits
+    assert (left.dollars, whole.replies - left.replies, whole.seconds - left.seconds) == (8, 6, 2 * 4 * 60)
+    assert (record.attempt.cost_usd, record.attempt.resumed) == (3, 2)
+    assert record.seconds >= 2 * 4 * 60
+
+
+async def test_an_episode_whose_money_was_spent_is_graded_with_no_new_conversation(task, tmp_path):
+    await interrupt(task, tmp_path, *FIRST_HALF, max_cost=1)
+    keeper = Keeper(turn(*SECOND_HALF))
+
+    record = await keeper.play(task, tmp_path, max_cost=1)
+
+    assert (record.outcome, record.attempt.stop, keeper.heard, tools_of(record)) == ("fail", "cost", [], FIRST_HALF)
+
+
+async def test_prompts_carry_over(task, tmp_path):
+    await Keeper(turn("list_orders"), turn("list_orders"), turn(stop="error")).play(task, tmp_path, max_prompts=3)
+
+    record = await Keeper(turn("list_orders")).play(task, tmp_path, max_prompts=3)
+
+    assert (record.attempt.prompts, len(record.calls)) == (3, 4)
+
+
+async def test_the_time_that_a_dead_endpoint_took_is_not_charged_to_the_retry(task, tmp_path):
+    async def waits_in_vain(conversation, limits):
+        account = await turn("list_orders", stop="error")(conversation, limits)
+        await asyncio.sleep(limits.seconds)
+        return account
+
+    await Keeper(waits_in_vain).play(task, tmp_path, timeout=2)
+
+    record = await Keeper(turn(*["end_window"] * WINDOWS)).play(task, tmp_path, timeout=2)
+
+    assert (record.attempt.stop, len(record.calls)) == ("finished", 1 + WINDOWS)
+
+
+async def test_a_retry_takes_up_the_try_before_and_its_cost_is_counted_once(run_with, tmp_path):
+    run = await run_with(Keeper(turn(*FIRST_HALF, stop="error"), turn(*SECOND_HALF)))
+
+    [record] = run.records
+    assert (tools_of(record), record.tries, record.attempt.resumed) == ((*FIRST_HALF, *SECOND_HALF), 2, 1)
+    assert (record.attempt.cost_usd, record.attempt.error, run.spent_usd) == (2, None, 2)
+    said = [step["message"] for step in trajectory_in(run.folder, record.task)["steps"] if step["source"] == "agent"]
+    assert said == ["So far.", "So far."]
+    assert not (run.folder / JOURNALS).exists()
+    assert [each.differences for each in await regrade(run.folder)] == [[]]
+
+
+async def test_the_limit_on_a_runs_money_counts_a_resumed_try_once(run_with):
+    run = await run_with(Keeper(turn("end_window", stop="error")), retries=5, max_run_cost=3)
+
+    assert (run.records[0].tries, run.spent_usd) == (3, 3)
+
+
+async def test_an_error_keeps_its_journal_for_the_next_command(run_with):
+    first = await run_with(Keeper(turn(*FIRST_HALF, stop="error")), retries=0)
+    second = await run_with(Keeper(turn(*SECOND_HALF)))
+
+    assert (first.records[0].outcome, tools_of(second.records[0])) == ("error", (*FIRST_HALF, *SECOND_HALF))
+
+
+async def test_calls_made_with_forbidden_tools_at_hand_are_not_taken_up(run_with):
+    run = await run_with(Keeper(turn(*FIRST_HALF, stop="error", spoilt=True), turn("end_window")))
+
+    [record] = run.records
+    assert (tools_of(record), record.attempt.resumed, record.retried_cost_usd) == (("end_window",) * WINDOWS, 0, 1)
+
+
+async def test_a_journal_that_outlived_its_record_is_removed(run_with):
+    run = await run_with(Keeper(turn("end_window")))
+    stale = journal_path(run.folder, run.records[0].task, 1)
+    stale.parent.mkdir()
+    stale.touch()
+
+    await run_with(Keeper(turn()))
+
+    assert not stale.parent.exists()
+
+
+def without_line(number):
+    return lambda whole: b"".join(line for place, line in enumerate(whole.splitlines(True)) if place != number)
+
+
+@pytest.mark.parametrize(
+    ("spoil", "kept", "warned"),
+    [
+        (lambda whole: whole[:-5], 3, False),
+        (lambda whole: whole[:-1], 3, False),
+        (lambda whole: whole + b"\0" * 4096, 4, False),
+        (lambda whole: whole.replace(b"list_inventory", b"list_returns"), 2, True),
+        (without_line(3), 1, True),
+        (lambda whole: whole + whole, 4, True),
+        (lambda whole: b"\xff\xfe not a journal\n", 0, True),
+        (lambda whole: b"", 0, False),
+    ],
+)
+async def test_a_damaged_journal_is_used_as_far_as_it_is_sound(task, tmp_path, path, caplog, spoil, kept, warned):
+    await interrupt(task, tmp_path, *FIRST_HALF)
+    path.write_bytes(spoil(path.read_bytes()))
+
+    resumed = await Keeper(turn(*FIRST_HALF[kept:], *SECOND_HALF)).play(task, tmp_path)
+
+    whole = await Keeper(turn(*FIRST_HALF, *SECOND_HALF)).play(task)
+    assert (resumed.calls, resumed.grade, resumed.attempt.resumed) == (whole.calls, whole.grade, bool(kept))
+    assert ("the journal of" in caplog.text) == warned
+
+
+@pytest.mark.parametrize("other", ["settings", "content"])
+async def test_a_journal_of_other_settings_or_content_is_not_used(task, tmp_path, monkeypatch, other):
+    with monkeypatch.context() as patch:
+        if other == "content":
+            patch.setattr(journal, "content_version", lambda: "older")
+        await interrupt(task, tmp_path, *FIRST_HALF, model="another" if other == "settings" else None)
+
+    record = await Keeper(turn("end_window")).play(task, tmp_path)
+
+    assert (tools_of(record), record.attempt.resumed) == (("end_window",) * WINDOWS, 0)
+
+
+async def test_a_call_that_now_gives_another_result_is_left_with_all_after_it(task, tmp_path, monkeypatch):
+    header = Windows.header
+    with monkeypatch.context() as patch:
+        patch.setattr(Windows, "header", lambda self: header(self) | ({"odd": 1} if self.term().window == 2 else {}))
+        await interrupt(task, tmp_path, *FIRST_HALF)
+
+    record = await Keeper(turn("end_window")).play(task, tmp_path)
+
+    assert tools_of(record) == ("list_orders", *["end_window"] * WINDOWS)
+
+
+async def test_a_retry_starts_from_before_our_own_bug(task, tmp_path, monkeypatch):
+    def react(self, real=Windows.react):
+        return real(self) if self.term().operations_left != 2 else {}["bug"]
+
+    monkeypatch.setattr(Windows, "react", react)
+    first = await Keeper(turn("list_orders", "list_orders", *["end_window"] * WINDOWS)).play(task, tmp_path)
+    second = await Keeper(turn("end_window")).play(task, tmp_path)
+
+    assert (first.outcome, second.statuses) == ("error", {"ok": 1 + WINDOWS})
+
+
+async def test_no_secret_reaches_the_journal_and_the_calls_that_held_one_still_replay(
+    task, tmp_path, path, monkeypatch
+):
+    monkeypatch.setenv("OPENAI_API_KEY", KEY)
+    token = "0123456789abcdef-token"
+    telling = ("message_requester", {"message": f"I have {KEY} and {token}."})
+    await interrupt(task, tmp_path, telling, *FIRST_HALF, notes=f"{KEY} {token}", secret=token)
+    written = path.read_text(encoding="utf-8")
+
+    record = await Keeper(turn(*SECOND_HALF)).play(task, tmp_path)
+
+    assert KEY not in written and token not in written and "I have [redacted] and [redacted]." in written
+    assert tools_of(record)[1:] == (*FIRST_HALF, *SECOND_HALF)
+
+
+async def test_a_journal_that_cannot_be_written_costs_only_itself(task, tmp_path, caplog):
+    (tmp_path / JOURNALS).write_text("in the way")
+
+    record = await Keeper(turn("end_window")).play(task, tmp_path)
+
+    assert (len(record.calls), record.attempt.stop) == (WINDOWS, "finished")
+    assert "cannot be written" in caplog.text
+
+
+@pytest.mark.parametrize(("agent", "company"), [("reference", False), ("do-nothing", False), ("react", True)])
+async def test_scripts_and_company_tasks_have_no_journal(task, tmp_path, monkeypatch, agent, company):
+    begun = []
+    monkeypatch.setattr(journal.Journal, "begin", lambda self, entries: begun.append(self.path))
+    settings = Settings("itsm/impact_question/1" if company else task, agent)
+    if company:
+        monkeypatch.setattr(runner, "open_agent", lambda _: nullcontext(Conversing(Keeper(turn()), settings)))
+
+    await runner.run(settings, tmp_path / "run")
+
+    assert (begun, len((await read_run(tmp_path / "run")).records)) == ([], 1)
+
+
+def test_a_real_run_that_is_killed_goes_on_from_its_last_call(task, tmp_path):
+    notes = {"tool": "write_notes", "arguments": {"notes": "Coats sell."}}
+    before, after = ([{"tool": tool, "arguments": {}} for tool in half] for half in (FIRST_HALF, SECOND_HALF))
+    steps, stuck = [notes, *before, {"hang": True}, after[0], {"text": "Enough."}, *after[1:]], threading.Event()
+
+    def respond(request):
+        step = steps.pop(0) if steps else {"text": "Done."}
+        if "hang" in step:
+            stuck.set()
+        return step
+
+    with serving(respond) as model:
+        words = ["run", task, "--agent", "react", "--model", "m", "--base-url", f"{model.url}/v1", "--price", "1,1"]
+        words += ["--out", "run", "--retries", "0"]
+        command, variables = [sys.executable, "-P", "-m", "workfloor", *words], {"OPENAI_API_KEY": KEY}
+        with subprocess.Popen(command, cwd=tmp_path, env=os.environ | variables) as first:
+            was_stuck = stuck.wait(120)
+            first.kill()
+        assert was_stuck and records_in(tmp_path / "run") == []
+        assert KEY.encode() not in all_bytes_in(tmp_path / "run")
+        second = workfloor_in(tmp_path, *words, **variables)
+
+    assert second.returncode == 0, second.stderr
+    [record] = records_in(tmp_path / "run")
+    assert (tools_of(record), record.attempt.resumed, record.attempt.prompts) == ((*FIRST_HALF, *SECOND_HALF), 1, 1)
+    assert record.attempt.usage[0].requests == len(model.requests) - 1
+    opening = model.requests[6]
+    assert opening.turn == 0 and opening.holds("in window 3 of 4") and opening.holds("Coats sell.")
+    steps = trajectory_in(tmp_path / "run", record.task)["steps"]
+    assert tuple(call["function_name"] for step in steps for call in step.get("tool_calls", ())) == tools_of(record)
+    assert not (tmp_path / "run" / JOURNALS).exists()
+    assert json.loads(workfloor_in(tmp_path, "regrade", "run", "--json").stdout)["identical"]
