@@ -7,6 +7,7 @@ from typing import Any
 from workfloor.harness.attempts import ToolUse
 from workfloor.harness.designs.briefs import account, catalogue, report
 from workfloor.harness.designs.loop import Team, Thread, refuse
+from workfloor.harness.designs.notebook import Notebook
 from workfloor.harness.models.model import Json, Tools
 from workfloor.servers.registry import DESK, load_server
 
@@ -72,6 +73,7 @@ class _Assignment:
             made.append(refuse(call, OUT_OF_CALLS) if spent else await self.assistant.call(call))
             return made[-1]
 
+        self.assistant.brief = [*self.assistant.brief, message]
         self.assistant.tell(message)
         while True:
             warned = len(made) > self.max_calls
@@ -112,7 +114,8 @@ class PrincipalAssistant:
             raise _Mistake("Accept the last result, or send it back, before you give another assignment.")
         task, tools, max_calls = _words(arguments, "task"), self._subset(arguments.get("tools")), _limit(arguments)
         self.assistants += 1
-        assistant = Thread(self.team, self.team.model, tools, f"assistant {self.assistants}", ASSISTANT)
+        role = f"assistant {self.assistants}"
+        assistant = Thread(self.team, self.team.model, tools, role, ASSISTANT, own_notebook=Notebook())
         self.under_review, self.unread = _Assignment(assistant, max_calls), True
         return await self.under_review.carry_out(ASSIGNMENT.format(calls=max_calls, task=task))
 

@@ -58,11 +58,20 @@ class _BuiltIn:
         yield _Conversation(self, team, DESIGNS[self.settings.agent](team))
 
 
-@dataclass(frozen=True)
+@dataclass
 class _Conversation:
     agent: _BuiltIn
     team: Team
     design: Design
+
+    @property
+    def notes(self) -> str:
+        """What the runner keeps, to resume the episode from."""
+        return self.team.notebook.text
+
+    @notes.setter
+    def notes(self, text: str) -> None:
+        self.team.notebook.text = text
 
     async def turn(self, message: str, limits: Limits) -> Attempt:
         attempt = await self.team.turn(self.design, message, limits)

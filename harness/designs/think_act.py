@@ -29,9 +29,11 @@ class ThinkAct:
 
     async def answer(self, message: str) -> str:
         request = REQUEST.format(message=message)
+        self.actor.brief = self.actor.brief or [request]
         self.actor.tell(f"{request}\n\n{await self._think(self.earlier + request)}")
         while (reply := await self.actor.step()).calls:
-            self.actor.tell(await self._think(PROGRESS.format(calls=account(reply.calls))))
+            if not self.actor.team.over:
+                self.actor.tell(await self._think(PROGRESS.format(calls=account(reply.calls))))
         self.earlier = LAST_REPLY.format(answer=report(reply.text))
         return reply.text
 

@@ -53,7 +53,10 @@ def model():
 
 @dataclass
 class ScriptedModel:
-    """Plays a list of steps for each role, of which the last repeats. It refuses what the real APIs would."""
+    """Plays a list of steps for each role, of which the last repeats. It refuses what the real APIs would.
+
+    A step may be a function of the request.
+    """
 
     stack: ExitStack
     task = TASK
@@ -69,6 +72,7 @@ class ScriptedModel:
             return {"status": 400, "message": complaint}
         steps = self.steps[role_of(request)]
         step = steps.pop(0) if len(steps) > 1 else steps[0]
+        step = step(request) if callable(step) else step
         if "drop" in step:
             raise ConnectionError
         return step

@@ -1,6 +1,6 @@
 """Anthropic's Messages API.
 
-Besides the usual steps, `"raw"` is a `wire.Reply` that is sent as it is.
+Besides the usual steps, `"usage"` replaces the usual tokens, and `"raw"` is a `wire.Reply` that is sent as it is.
 """
 
 import json
@@ -30,16 +30,16 @@ def reply(step, request):
     blocks = list(_blocks(step, request))
     stop = step.get("stop", "tool_use" if "tool" in step or "calls" in step else "end_turn")
     message = {"id": f"msg_{request.at}", "type": "message", "role": "assistant", "model": request.body["model"]}
+    usage = step.get("usage", {"input_tokens": INPUT_TOKENS, "output_tokens": OUTPUT_TOKENS})
     if not request.body.get("stream"):
-        usage = {"input_tokens": INPUT_TOKENS, "output_tokens": OUTPUT_TOKENS}
         return as_json({**message, "content": [_whole(*each) for each in blocks], "stop_reason": stop, "usage": usage})
-    usage = {"input_tokens": INPUT_TOKENS, "output_tokens": 0}
+    usage, written = usage | {"output_tokens": 0}, {"output_tokens": usage.get("output_tokens", 0)}
     events = [{"type": "message_start", "message": {**message, "content": [], "usage": usage}}]
     for index, (block, deltas) in enumerate(blocks):
         events.append({"type": "content_block_start", "index": index, "content_block": block})
         events += [{"type": "content_block_delta", "index": index, "delta": delta} for delta in deltas]
         events.append({"type": "content_block_stop", "index": index})
-    events.append({"type": "message_delta", "delta": {"stop_reason": stop}, "usage": {"output_tokens": OUTPUT_TOKENS}})
+    events.append({"type": "message_delta", "delta": {"stop_reason": stop}, "usage": written})
     return as_stream([*events, {"type": "message_stop"}], named=True)
 
 
