@@ -17,6 +17,7 @@ from workfloor.shared_state.errors import unknown
 _NUMBER = re.compile(r"[-+]?(0|[1-9][0-9]{0,17}|[1-9][0-9]{0,2}(_[0-9]{3}){1,5})(\.[0-9]{1,2})?")
 _DATE = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}")
 _NULL = ("null", "Null", "NULL", "~")
+_JOINERS = "\N{ZERO WIDTH JOINER}\N{ZERO WIDTH NON-JOINER}"
 
 T = TypeVar("T")
 
@@ -95,7 +96,7 @@ def sentence(item: Item) -> str:
     text = " ".join(item.text().split())
     if len(text) > limits.LONGEST_ABOUT:
         raise item.place.error(f"It has {len(text):,} characters. Cut it to {limits.LONGEST_ABOUT}.")
-    if hidden := [each for each in text if not each.isprintable()]:
+    if hidden := [each for each in text if not each.isprintable() and each not in _JOINERS]:
         raise item.place.error(f"It has a character that cannot be seen, {hidden[0]!a}. Take it out.")
     return text
 
