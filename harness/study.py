@@ -1,9 +1,7 @@
 """Carrying out a study: each of its cells as a run of its own, in a folder of the study's."""
 
-import os
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from contextlib import chdir, contextmanager
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -17,12 +15,11 @@ from workfloor.harness.reports.statistics import DETECTION_ASSUMPTIONS, smallest
 from workfloor.harness.runner import Pace, open_player
 from workfloor.harness.settings import Settings
 from workfloor.harness.store import STORE, read_run
-from workfloor.harness.study_cells import Cell
+from workfloor.harness.study_cells import Cell, beside
 from workfloor.harness.study_values import key_of
 from workfloor.harness.terminal import plain
 from workfloor.scenarios.stored import content_version
 from workfloor.shared_state.errors import InputError, VersionError
-from workfloor.shared_state.storage import home
 
 _OF_THE_EPISODE = ("trials", "rules", "tools", "strict", "split", "max_calls", "plan", "max_prompts", "term_timeout")
 """The settings that have no bearing on whether an agent starts."""
@@ -68,7 +65,7 @@ async def run_study(file: Path, cells: Sequence[Cell], out: Path, pace: Pace, co
     """
     out = out.absolute()
     standings = await survey(cells, out, pace)
-    with _beside(file):
+    with beside(file):
         await _check_agents([each.cell for each in standings if each.left], pace)
         list_cells(out, (cell.name for cell in cells))
         spent, cut_short = sum(each.spent_usd for each in standings), False
@@ -124,15 +121,6 @@ async def _standing(cell: Cell, folder: Path) -> Standing:
         )
     done = sum(record.outcome != "error" for record in run.records)
     return Standing(cell, folder, done, run.spent_usd)
-
-
-@contextmanager
-def _beside(file: Path) -> Iterator[None]:
-    """Work in the file's folder. Its paths then hold as written, so a run stores none of this machine's."""
-    if os.environ.get("WORKFLOOR_HOME"):
-        os.environ["WORKFLOOR_HOME"] = str(home())
-    with chdir(file.parent):
-        yield
 
 
 async def _check_agents(cells: Sequence[Cell], pace: Pace) -> None:

@@ -3,7 +3,10 @@
 import hashlib
 import json
 import math
+import os
 import re
+from collections.abc import Iterator
+from contextlib import chdir, contextmanager
 from dataclasses import dataclass, replace
 from itertools import product
 from pathlib import Path
@@ -17,6 +20,7 @@ from workfloor.harness.study_yaml import Item, Place, read_yaml
 from workfloor.harness.terms import with_timeout
 from workfloor.scenarios.catalogue import TaskInfo
 from workfloor.shared_state.errors import InputError
+from workfloor.shared_state.storage import home
 
 MOST_COMBINATIONS = 1000
 """Before any are excluded or merged."""
@@ -45,6 +49,20 @@ class Cell:
 def read_cells(file: Path) -> list[Cell]:
     """Raises InputError, with the line and the key, for all that is wrong with a study short of starting its agents."""
     top = read_mapping(read_yaml(file), also=["exclude"])
+    with beside(file):
+        return _cells(file, top)
+
+
+@contextmanager
+def beside(file: Path) -> Iterator[None]:
+    """Work in the file's folder. Its paths then hold as written, so a run stores none of this machine's."""
+    if os.environ.get("WORKFLOOR_HOME"):
+        os.environ["WORKFLOOR_HOME"] = str(home())
+    with chdir(file.parent):
+        yield
+
+
+def _cells(file: Path, top: dict[str, Item]) -> list[Cell]:
     agents, exclusions = top.pop("agent", None), top.pop("exclude", None)
     shared = _axes(top)
     if agents is None:
