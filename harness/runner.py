@@ -126,6 +126,11 @@ async def run(
         open_player(settings, pace, folder.absolute()) as player,
         open_store(folder, settings, content_version(), len(plan)) as store,
     ):
+        if others := {record.task for record in store.run.records} - {task.id for task in chosen}:
+            raise InputError(
+                f"{folder} holds episodes of {min(others)}, which {settings.pattern!r} no longer gives. "
+                "If its scenario file was edited, undo that or give another --out."
+            )
         if begun:
             begun(store.run)
         earlier = {(record.task, record.trial): record for record in store.run.records}
