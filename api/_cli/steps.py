@@ -6,19 +6,12 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from workfloor.scenarios.catalogue import OWN_DOMAINS, task_info
 from workfloor.scenarios.solver import reference_length
 from workfloor.scenarios.stored import content_version
 from workfloor.shared_state.storage import home
 
 
 def count_steps(task_ids: Sequence[str]) -> dict[str, int]:
-    # A domain with its own tasks keeps their lengths itself, and may read a task from a file that no version covers.
-    own = {task_id: reference_length(task_id) for task_id in task_ids if task_info(task_id).domain in OWN_DOMAINS}
-    return _count_planted([task_id for task_id in task_ids if task_id not in own]) | own
-
-
-def _count_planted(task_ids: Sequence[str]) -> dict[str, int]:
     path = home() / "steps" / f"{content_version()}.json"
     known = _read(path)
     if missing := {task_id: reference_length(task_id) for task_id in task_ids if task_id not in known}:

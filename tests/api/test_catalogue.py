@@ -39,10 +39,9 @@ def test_steps_are_counted_once_for_a_version_of_the_content(home, monkeypatch, 
     assert steps.count_steps([task.id]) == {task.id: 0}
 
 
-def test_a_store_tasks_steps_are_left_to_the_store_to_keep(home, monkeypatch, task):
-    for length in (3, 4):
-        monkeypatch.setattr(steps, "reference_length", lambda task_id, length=length: length)
-        assert steps.count_steps([task.id, STORE_TASK]) == {task.id: 3, STORE_TASK: length}
+def test_a_store_tasks_steps_are_the_length_of_its_solution(cli):
+    [listed] = cli("tasks", STORE_TASK, "--json").json
+    assert (listed["domain"], listed["steps"]) == ("store", len(workfloor.solve(STORE_TASK)))
 
 
 @pytest.mark.parametrize("junk", [b"", b"\xff", b"[1]", b'{"cut": '])

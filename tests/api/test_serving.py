@@ -19,7 +19,7 @@ import workfloor
 from workfloor.harness.clients import CLIENTS, launcher
 
 SECONDS = 120
-STORE = tuple(f"workfloor.{folder}.store" for folder in ("shared_state", "policies", "servers", "scenarios"))
+STORE = {f"workfloor.{folder}.store" for folder in ("shared_state", "policies", "servers", "scenarios")}
 
 # The hook runs after the tool has written and before the commit. The filler forces those writes out to the file.
 STALLS_IN_MID_WRITE = """
@@ -84,13 +84,13 @@ def test_an_episodes_server_loads_no_family_and_no_store_and_exits_when_its_inpu
     loaded = loaded_by("--episode", folder)
     assert "workfloor.servers.itsm" in loaded
     assert not [name for name in loaded if name.startswith(("sqlalchemy", "rich", "workfloor.scenarios.itsm"))]
-    assert not [name for name in loaded if name.startswith(STORE)]
+    assert STORE.isdisjoint(loaded)
 
 
 def test_with_no_server_named_the_sandbox_is_a_company_and_loads_nothing_of_the_store(loaded_by, home):
     loaded = loaded_by()
     assert "workfloor.servers.itsm" in loaded
-    assert not [name for name in loaded if name.startswith(STORE)]
+    assert STORE.isdisjoint(loaded)
 
 
 async def test_servers_split_over_processes_share_out_the_tools_and_still_replay(cli, stdio, folder):
