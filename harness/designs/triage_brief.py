@@ -29,8 +29,8 @@ The routine's assignment, which you share:
 _BRIEF = """\
 Exception: {exception}
 
-It is {now}, in window {window} of {windows}, with {days_left:g} days left. Cash is {cash} cents. The orders and \
-returns that are due are dealt with. Your allowance is {allowance} operations, and you cannot end the window.
+It is {now}, in window {window} of {windows}, with {days_left:g} days left. Cash is {cash} cents. The routine has \
+nothing left to ship or refund that is due. Your allowance is {allowance} operations, and you cannot end the window.
 
 The routine's notes on {shown} of the {affected} lines concerned, best sellers first. Each is as it last read or \
 reckoned it, which can be some days ago. units_a_day is its estimate for an ordinary day at the present price.

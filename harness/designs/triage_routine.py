@@ -146,6 +146,9 @@ class Routine(SmartTriage):
         return bool(self.hands.status["announcements"] > len(self.notes.announcements))
 
     def _customers_are_safe(self) -> bool:
+        # A buyer can do nothing for them, and would wait for ever.
+        if "fulfill_order" not in self.hands.offered:
+            return True
         status = self._call("store_status", {}).data
         if status is None:
             return False

@@ -40,10 +40,10 @@ def alert(day, size=10):
     return Event("demand", day + 1, size, notice="announced", warning=1, categories=("Shirts", "Coats", "Shoes"))
 
 
-def shop(*events, days=3, operations=30, **episode):
+def shop(*events, days=3, operations=30, role="owner", **episode):
     task = any_task(TASK)
     terms = replace(task.scenario.terms, days=days, operations=operations, salvage_percent=80)
-    scenario = replace(task.scenario, terms=terms, opening=Opening(), events=events)
+    scenario = replace(task.scenario, terms=terms, role=role, opening=Opening(), events=events)
     return Episode(StoreTask(task.info, scenario), **episode)
 
 
@@ -180,6 +180,14 @@ async def test_the_windows_last_operation_is_never_the_models(model, play, monke
     headers = [json.loads(each.result)["header"] for each in played.calls_of("exception") if not each.failed]
     assert len({header["window"] for header in headers}) == 1
     assert headers[-1]["operations_left"] == 1
+
+
+async def test_a_buyer_does_not_wait_for_orders_that_it_cannot_ship(model, play):
+    model.script(agent=[DONE])
+
+    played = await play(shop(alert(0), role="buyer", days=1))
+
+    assert "in window 1 of" in played.briefs[0]
 
 
 async def test_a_model_that_never_stops_calling_is_left_after_a_few_replies(model, play):
