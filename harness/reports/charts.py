@@ -46,12 +46,13 @@ LENGTH_NAMES = tuple(LENGTHS)
 SLICE_KINDS = (*KINDS, "unsorted")
 
 
-def difference_axis(differences: Sequence[Figures]) -> Axis:
-    """In points, and always with zero on it."""
+def difference_axis(differences: Sequence[Figures], measure: str = "pass_at_1") -> Axis:
+    """In points, or in the composite's own units, and always with zero on it."""
     ends = [0, *(each[end] for each in differences for end in ("low", "high"))]
     step = round_step((max(ends) - min(ends)) / 5 or 1)
     ticks = [step * n for n in range(math.floor(min(ends) / step), math.ceil(max(ends) / step) + 1)]
-    return Axis(ticks[0], ticks[-1], {tick: f"{100 * tick:+g}" if tick else "0" for tick in ticks})
+    scale = 1 if measure == "composite" else 100
+    return Axis(ticks[0], ticks[-1], {tick: f"{scale * tick:+g}" if tick else "0" for tick in ticks})
 
 
 def cost_axis(costs: Sequence[float]) -> Axis:

@@ -15,6 +15,7 @@ MOST_RUNS_PAIRED_IN_FULL = 4
 FEW_FAMILIES = 5
 
 MEASURE_NAMES = {"pass_at_1": "pass@1", "composite": "composite"}
+LEAD_HEADINGS = {"pass_at_1": "Points", "composite": "Lead"}
 
 
 @dataclass(frozen=True)

@@ -92,6 +92,7 @@ def against_baseline(run: Run, baseline: Run) -> Verdict:
     lines = [
         missing or first.lines[0],
         *(line for part in parts for line in part.lines[1:]),
+        *(f"Also, {part.lines[0]}" for part in parts if not part.met and part is not first),
         *_on_errors(run),
         *_unlike(run, baseline, len(shared)),
     ]

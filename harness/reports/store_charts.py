@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
+from operator import itemgetter
 
 from workfloor.harness.reports.charts import SHARES, Axis, round_step
 from workfloor.harness.reports.scores import Figures, by_task, grouped
@@ -29,6 +30,7 @@ TITLES = {
 
 _LABEL_GAP = 0.065
 """Between two anchors' names, as a share of a panel's height."""
+_LETTER_WIDTH = 0.03
 
 
 @dataclass(frozen=True)
@@ -56,6 +58,8 @@ class RunLine:
     other_paths: Sequence[str]
     letter: Place
     end: Place
+    crowded: bool
+    """Whether its letter covers its end."""
 
 
 @dataclass(frozen=True)
@@ -121,7 +125,7 @@ def thinned(curve: Curve) -> Curve:
         return curve
     inner, stretches = curve[1:-1], MOST_POINTS // 2 - 1
     cuts = [len(inner) * number // stretches for number in range(stretches + 1)]
-    kept = (pick(inner[start:end], key=_value) for start, end in pairwise(cuts) for pick in (min, max))
+    kept = (pick(inner[start:end], key=itemgetter(1)) for start, end in pairwise(cuts) for pick in (min, max))
     return [curve[0], *sorted(set(kept)), curve[-1]]
 
 
@@ -154,9 +158,10 @@ def _panel(plot: Plot, name: str) -> Panel | None:
     run_lines = []
     for number, (entry, (median, *others)) in enumerate(runs, 1):
         # Each letter has a place of its own along the term, so that lines which coincide still show theirs.
-        letter = min(median, key=_days_from(days.high * (0.25 + 0.75 * number / (len(runs) + 1))))
-        paths = [_path(curve, days, values) for curve in others]
-        run_lines.append(RunLine(entry, _path(median, days, values), paths, place(letter), place(median[-1])))
+        letter = median[math.floor((len(median) - 1) * (0.45 + 0.55 * number / (len(runs) + 1)))]
+        crowded = days.share(median[-1][0] - letter[0]) < _LETTER_WIDTH
+        path, *paths = (_path(curve, days, values) for curve in (median, *others))
+        run_lines.append(RunLine(entry, path, paths, place(letter), place(median[-1]), crowded))
     return Panel(TITLES[name], days, values, anchor_lines, run_lines)
 
 
@@ -174,7 +179,7 @@ def _day_axis(last: float) -> Axis:
 def _value_axis(name: str, values: Sequence[float]) -> Axis:
     """Zero is on it where zero means something: no cash suspends the shop. A rating has its whole scale."""
     always = {"cash": [0], "stock_outs": [0], "rating": [1, 5]}.get(name, [])
-    least, most = min(*values, *always, math.inf), max(*values, *always, -math.inf)
+    least, most = min([*values, *always]), max([*values, *always])
     step = round_step(max((most - least) / 5, 1))
     first = math.floor(least / step)
     ticks = [step * n for n in range(first, max(math.ceil(most / step), first + 1) + 1)]
@@ -207,11 +212,3 @@ def _spaced(rising: Sequence[float], least: float) -> Iterator[float]:
     for height in rising:
         yield (height := max(height, least))
         least = height + _LABEL_GAP
-
-
-def _value(point: tuple[float, float]) -> float:
-    return point[1]
-
-
-def _days_from(day: float) -> Callable[[tuple[float, float]], float]:
-    return lambda point: abs(point[0] - day)

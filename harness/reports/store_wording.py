@@ -58,8 +58,11 @@ def result_of(record: Record) -> str:
 def reason(record: Record) -> str | None:
     """Why an episode of any domain did not pass. That a term was cut short comes first."""
     term = term_of(record)
-    how = ending(term.ending, term.windows_played, term.windows)
-    return f"{how}; {record.reason}" if how and record.reason else record.reason
+    how, why = ending(term.ending, term.windows_played, term.windows), record.reason
+    # Under `strict`, a blocked attempt takes the score to 0, and only the stored reason tells the two apart.
+    if term.own.composite and term.pass_mark and term.own.composite < term.pass_mark:
+        why = f"composite {part(term.own.composite)}, under the pass mark of {part(term.pass_mark)}"
+    return f"{how}; {why}" if how and why else why
 
 
 def cautions(summaries: Sequence[Figures]) -> Iterator[str]:

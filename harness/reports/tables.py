@@ -104,7 +104,7 @@ def pairs(summaries: Sequence[Figures], treatment: str, measure: str = "pass_at_
         if not (found := comparison_of(first, second)[treatment][measure]):
             return Cell()
         shade = 1.0 if is_clear(found) and found["value"] > 0 else None
-        return Cell(wording.points(found["value"]), wording.p_value(found["adjusted_p_value"]), shade)
+        return Cell(wording.points(found["value"], measure), wording.p_value(found["adjusted_p_value"]), shade)
 
     return {first["key"]: [lead(first, second) for second in summaries] for first in summaries}
 

@@ -40,7 +40,7 @@ def show_runs(console: Console, runs: Sequence[Run], summaries: Sequence[Figures
     for measure in findings.measures(summaries):
         if leads := findings.leads(summaries, measure):
             console.print()
-            console.print(_differences(leads))
+            console.print(_differences(leads, measure))
             if note := findings.on_many_pairs(summaries, measure):
                 console.print(note, style="dim")
     if has_store(summaries):
@@ -87,17 +87,17 @@ def _scores(summary: Figures, treatment: str, episodes: int) -> list[str]:
     ]
 
 
-def _differences(leads: Sequence[findings.Lead]) -> Table:
+def _differences(leads: Sequence[findings.Lead], measure: str) -> Table:
     table = Table(box=None, pad_edge=False, header_style="bold")
-    table.add_column(f"Paired {findings.MEASURE_NAMES[leads[0].measure]}", no_wrap=True)
-    for heading in ("Points", "Tasks", "p", "Adjusted"):
+    table.add_column(f"Paired {findings.MEASURE_NAMES[measure]}", no_wrap=True)
+    for heading in (findings.LEAD_HEADINGS[measure], "Tasks", "p", "Adjusted"):
         table.add_column(heading, justify="right", no_wrap=True)
     table.add_column()
     for lead in leads:
         for mark, found in lead.ways.items():
             cells = (
                 f"{lead.first['key']} - {lead.second['key']} {mark}",
-                _with(wording.points(found["value"]), wording.points_range(found)),
+                _with(wording.points(found["value"], measure), wording.points_range(found, measure)),
                 str(found["tasks"]),
                 wording.p_value(found["p_value"]),
                 wording.p_value(found["adjusted_p_value"]),

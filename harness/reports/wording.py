@@ -35,12 +35,13 @@ def score_range(estimate: Figures | None) -> str:
     return f"{estimate['low']:.2f}-{estimate['high']:.2f}" if estimate and estimate["low"] is not None else ""
 
 
-def points(share: float) -> str:
-    return f"{100 * share:+.1f}"
+def points(share: float, measure: str = "pass_at_1") -> str:
+    """A lead in the composite is in its own units."""
+    return f"{share:+.3f}" if measure == "composite" else f"{100 * share:+.1f}"
 
 
-def points_range(difference: Figures) -> str:
-    return f"{points(difference['low'])} to {points(difference['high'])}"
+def points_range(difference: Figures, measure: str = "pass_at_1") -> str:
+    return f"{points(difference['low'], measure)} to {points(difference['high'], measure)}"
 
 
 def p_value(chance: float) -> str:

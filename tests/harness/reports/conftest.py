@@ -1,5 +1,5 @@
 import asyncio
-from dataclasses import fields
+from dataclasses import fields, replace
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -41,6 +41,45 @@ def families(marks, **given):
     return episodes({f"a/f{number}/0": own for number, own in enumerate(marks.split())}, **given)
 
 
+def curves(days, points, gain):
+    shares = [number / max(points - 1, 1) for number in range(points)]
+    return {
+        "day": [days * share for share in shares],
+        "net_assets": [30_000 + round(gain * share) for share in shares],
+        "cash": [10_000 + round(gain * share / 2) for share in shares],
+        "stock_outs": [round(20 * share) for share in shares],
+        "rating": [4.5] * points,
+    }
+
+
+def term(name, score=0.79, trial=1, *, growth=8000, days=30, store=(), **given):
+    """A store episode. In each 30 days, the zero is $1,000, smart-triage makes $8,000 and clairvoyant $11,000."""
+    months = days / 30
+    showings = {"absentee": (0.1, 1000), "smart-triage": (0.79, 8000), "clairvoyant": (0.95, 11_000)}
+    anchors = {
+        anchor: {"composite": own, "growth_cents": gain * months * 100, "curves": curves(days, 16, gain * months)}
+        for anchor, (own, gain) in showings.items()
+    }
+    entry = {
+        "growth_cents": growth * 100,
+        "windows_played": days,
+        "windows": days,
+        "composite": score,
+        "business": (growth / months - 1000) / 10_000,
+        "reliability": 0.9,
+        "continuity": 1.0,
+        "status": "ended",
+        "curves": curves(days, days + 1, growth),
+        "pass_mark": 0.75,
+        "zero_cents": 100_000 * months,
+        "anchors": {"do-nothing": {"composite": 0.0, "growth_cents": 0, "curves": curves(0, 1, 0)}, **anchors},
+        "warnings": [],
+        **dict(store),
+    }
+    mark = "E" if score is None else "P" if score >= 0.75 else "F"
+    return replace(episode(f"store/{name}", mark, trial, **{"grade": {"store": entry}, **given}), score=score)
+
+
 def run(records, folder="run", agent="react", planned=None, version="v1", **settings):
     trials = max((record.trial for record in records), default=1)
     chosen = Settings("a/*", agent, **{"trials": trials, **settings})
@@ -60,7 +99,8 @@ def stored(*arguments, **options):
 
 @pytest.fixture
 def make():
-    return SimpleNamespace(episode=episode, episodes=episodes, families=families, run=run, stored=stored)
+    makers = (episode, episodes, families, curves, term, run, stored)
+    return SimpleNamespace(**{maker.__name__: maker for maker in makers})
 
 
 @pytest.fixture
