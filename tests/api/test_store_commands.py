@@ -9,6 +9,7 @@ import pytest
 from showings import made_up, move_home
 
 import workfloor
+from workfloor.harness.study_cells import read_cells
 from workfloor.scenarios.store import anchors, calibrations, gates, library, recalibration, shelf
 from workfloor.scenarios.task import any_task
 
@@ -249,3 +250,22 @@ def test_an_episode_whose_scenario_was_changed_is_refused_as_damaged(refusal, ch
     with closing(sqlite3.connect("episode/state.db")) as connection, connection:
         connection.execute(change)
     assert "is damaged" in refusal("grade", "episode")
+
+
+def test_a_run_does_not_resume_on_an_edited_file(process):
+    def run():
+        with process("run", MINE, "--agent", "do-nothing", "--out", "run") as child:
+            return child.communicate(timeout=120)[1].decode(), child.returncode
+
+    assert run()[1] == 0
+    Path("secret-plan.yaml").write_text("days: 2", encoding="utf-8")
+    message, status = run()
+    assert (status, "no longer gives" in message) == (2, True)
+
+
+def test_a_study_finds_a_scenario_beside_its_own_file():
+    Path("study").mkdir()
+    Path("study/near.yaml").write_text("days: 1", encoding="utf-8")
+    Path("study/study.yaml").write_text("tasks: store/near.yaml/*\nagent: do-nothing", encoding="utf-8")
+    (cell,) = read_cells(Path("study/study.yaml"))
+    assert cell.tasks == workfloor.tasks("store/study/near.yaml/*")
