@@ -14,7 +14,7 @@ from short_terms import A_DOLLAR, WINDOWS, Keeper, turn, two_days
 import workfloor
 from scripted.server import serving
 from stored_runs import all_bytes_in, records_in, trajectory_in, workfloor_in
-from workfloor.harness import history, journal, runner
+from workfloor.harness import cluster_worker, history, journal, runner
 from workfloor.harness.conversation import Conversing
 from workfloor.harness.journal import JOURNALS, journal_path
 from workfloor.harness.regrade import regrade
@@ -318,3 +318,34 @@ def test_a_real_run_that_is_killed_goes_on_from_its_last_call(task, tmp_path):
     assert tuple(call["function_name"] for step in steps for call in step.get("tool_calls", ())) == tools_of(record)
     assert not (tmp_path / "run" / JOURNALS).exists()
     assert json.loads(workfloor_in(tmp_path, "regrade", "run", "--json").stdout)["identical"]
+
+
+async def test_a_cluster_worker_resumes_where_it_has_the_runs_folder_and_starts_again_elsewhere(
+    task, tmp_path, monkeypatch
+):
+    settings, [info] = Settings(task, "react", price="1,1"), workfloor.tasks(task)
+    monkeypatch.setattr(runner, "open_agent", lambda _: nullcontext(Conversing(Keeper(turn("end_window")), settings)))
+    monkeypatch.setattr(cluster_worker, "_redact_log", lambda: None)
+    await interrupt(task, tmp_path, *FIRST_HALF)
+
+    resumed = []
+    for folder in (tmp_path / "on-another-machine", tmp_path):
+        worker = cluster_worker.Worker()
+        await worker.open(cluster_worker.Orders.from_here(settings, folder))
+        assert await worker.prepare(info) == Settings.timeout
+        resumed.append((await worker.play(info, 1)).attempt.resumed)
+        await worker.close()
+
+    assert resumed == [0, 1] and not (tmp_path / "on-another-machine").exists()
+
+
+async def test_an_agent_that_makes_one_turn_of_several_has_all_of_them_journalled(task, tmp_path):
+    async def in_parts(conversation, limits):
+        part = await turn("end_window")(conversation, limits)
+        limits.after(part, 0).after(part, 0).reached(1, [A_DOLLAR])
+        raise asyncio.CancelledError
+
+    with suppress(asyncio.CancelledError):
+        await Keeper(in_parts).play(task, tmp_path)
+
+    assert (await Keeper(turn(*["end_window"] * 3)).play(task, tmp_path)).attempt.cost_usd == 3 + 1

@@ -1,6 +1,7 @@
 import json
 import sqlite3
 from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -126,3 +127,17 @@ async def test_a_run_of_format_1_is_read_whole_and_is_not_added_to(tmp_path):
         assert {name: record[name] for name in row} == expected
     with pytest.raises(VersionError, match="can still be reported on"):
         await runner.run(run.settings, tmp_path)
+
+
+async def test_a_run_of_format_2_is_read_whole_and_can_be_added_to(stored):
+    with closing(sqlite3.connect(stored)) as connection, connection:
+        for column in ("prompts", "resumed"):
+            connection.execute(f"ALTER TABLE episodes DROP COLUMN {column}")
+        connection.execute("UPDATE run SET settings = json_remove(settings, '$.max_prompts', '$.term_timeout')")
+        connection.execute("PRAGMA user_version = 2")
+    later = replace(record(), trial=2, attempt=Attempt(prompts=3, resumed=1))
+
+    assert (await read_run(stored.parent, logs_of="a/b/1")).records == [record()]
+    async with opened(stored.parent) as store:
+        await store.add(later)
+    assert (await read_run(stored.parent, logs_of="a/b/1")).records == [record(), later]
