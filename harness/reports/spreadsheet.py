@@ -53,13 +53,12 @@ def as_csv(runs: Sequence[Run], summaries: Sequence[Figures]) -> bytes:
     written = io.StringIO()
     # All text is quoted, so that a spreadsheet which splits at semicolons cannot start a cell in the middle of one.
     writer = csv.writer(written, quoting=csv.QUOTE_NONNUMERIC)
-    store = _OF_THE_TERM if has_store(summaries) else {}
+    store = ("prompts", "resumed", *_OF_THE_TERM) if has_store(summaries) else ()
     writer.writerow(["run", *_OF_THE_RUN, *_STORED, *_COUNTS, "main_failure_kind", "failure_kinds", *_TEXTS, *store])
     for run, summary in zip(runs, summaries, strict=True):
         about = [summary["label"], *(value(run) for value in _OF_THE_RUN.values())]
         for record in run.records:
-            term = term_of(record)
-            writer.writerow(map(_cell, [*about, *_row(record), *(value(term) for value in store.values())]))
+            writer.writerow(map(_cell, [*about, *_row(record), *(_store_row(record) if store else ())]))
     # Without the byte order mark, Excel reads the file in the machine's own encoding.
     return written.getvalue().encode("utf-8-sig")
 
@@ -74,6 +73,11 @@ def _row(record: Record) -> list[object]:
         " ".join(record.failure_kinds),
         *(stored[name] for name in _TEXTS),
     ]
+
+
+def _store_row(record: Record) -> list[object]:
+    term = term_of(record)
+    return [record.attempt.prompts, record.attempt.resumed, *(value(term) for value in _OF_THE_TERM.values())]
 
 
 def _cell(value: object) -> object:

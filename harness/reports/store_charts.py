@@ -59,7 +59,7 @@ class RunLine:
     letter: Place
     end: Place
     crowded: bool
-    """Whether its letter covers its end."""
+    """Whether its letter would cover the cross at its end."""
 
 
 @dataclass(frozen=True)
@@ -159,7 +159,7 @@ def _panel(plot: Plot, name: str) -> Panel | None:
     for number, (entry, (median, *others)) in enumerate(runs, 1):
         # Each letter has a place of its own along the term, so that lines which coincide still show theirs.
         letter = median[math.floor((len(median) - 1) * (0.45 + 0.55 * number / (len(runs) + 1)))]
-        crowded = days.share(median[-1][0] - letter[0]) < _LETTER_WIDTH
+        crowded = entry.term.cut_short and days.share(median[-1][0] - letter[0]) < _LETTER_WIDTH
         path, *paths = (_path(curve, days, values) for curve in (median, *others))
         run_lines.append(RunLine(entry, path, paths, place(letter), place(median[-1]), crowded))
     return Panel(TITLES[name], days, values, anchor_lines, run_lines)

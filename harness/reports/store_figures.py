@@ -53,6 +53,8 @@ def _figures(played: Sequence[_Played]) -> Figures:
         **_showing(terms, lambda term: term.own),
         "anchors": {name: _anchor(terms, name) for name in ANCHORS if any(name in term.anchors for _, term in played)},
         **{ending: endings.count(ending) for ending in ("finished", "suspended", "unfinished")},
+        "prompted": sum(record.attempt.prompts > 0 for record in graded),
+        "resumed": sum(record.attempt.resumed > 0 for record in graded),
         "calls_to_reference": _mean([_calls_to_reference(record) for record, _ in trials] for trials in tasks),
         "invalid_share": _mean([_invalid_share(record) for record, _ in trials] for trials in tasks),
         **{name: cost[name] for name in ("cost_per_episode_usd", "cost_known")},

@@ -76,6 +76,8 @@ def conduct(summaries: Sequence[Figures]) -> Rows:
     figures: dict[str, Callable[[Figures], str]] = {
         "terms suspended": terms("suspended"),
         "terms unfinished": terms("unfinished"),
+        "prompted to go on": terms("prompted"),
+        "resumed": terms("resumed"),
         "calls / reference's": lambda store: ratio(store["calls_to_reference"]),
         "invalid / all calls": lambda store: wording.percent(store["invalid_share"]),
     }

@@ -8,10 +8,9 @@ from rich.console import Console
 from workfloor.harness.reports import store_tables, store_wording
 from workfloor.harness.reports.scores import Figures
 from workfloor.harness.reports.store_tables import Sheet
-from workfloor.harness.terminal import plain, shorten
+from workfloor.harness.terminal import plain
 
 MOST_NOTES = 6
-LONGEST_NAME = 24
 
 _GAP = 2
 _SHORT_HEADINGS = {"Pass mark": "Mark", "Business": "Busin.", "Reliability": "Reliab.", "Continuity": "Contin."}
@@ -31,7 +30,7 @@ def _show_sheet(console: Console, sheet: Sheet) -> None:
     """It shortens its headings to fit, and never cuts a figure."""
     rows = [
         [
-            shorten(name, LONGEST_NAME) if line is lines[0] else "",
+            name if line is lines[0] else "",
             "*" if line.starred else line.run["key"],
             *(f"{cell.figure} ({cell.detail})" if cell.detail else cell.figure for cell in line.cells),
         ]

@@ -75,7 +75,7 @@ def cautions(summaries: Sequence[Figures]) -> Iterator[str]:
     for key, store in stores.items():
         counts = [wording.count(store[how], f"{how} term") for how in ("suspended", "unfinished") if store[how]]
         if counts:
-            yield f"{key} has {' and '.join(counts)} in the store, graded as they stood."
+            yield f"{key} has {' and '.join(counts)} in the store. A term cut short is graded as it stood."
     if warned := {task for store in stores.values() for task in store["warnings"]}:
         yield f"Calibration warns of {wording.count(len(warned), 'store task')}, where a pass or a fail says little."
 

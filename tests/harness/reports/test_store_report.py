@@ -151,6 +151,17 @@ def test_a_report_speaks_of_requests_or_of_the_store_only_if_it_has_them(report,
     assert ("store" in forms.lower(), "composite" in forms.lower()) == (store, store)
 
 
+def test_terms_that_were_prompted_or_resumed_are_counted(report, make):
+    make.stored(
+        [make.term("steady/7", prompts=3, resumed=1), make.term("steady/11", prompts=1), make.term("steady/13")]
+    )
+
+    shown = report("run", "--csv", "out.csv")
+
+    assert {"prompted to go on 2/3", "resumed 1/3"} <= {*shown.lines}
+    assert [(row["prompts"], row["resumed"]) for row in rows()] == [("3", "1"), ("1", "0"), ("0", "0")]
+
+
 def test_a_call_after_the_end_of_a_term_is_not_running_out_of_calls(make):
     endings = ("ended", "suspended", "open")
     records = [make.term(f"{how}/7", statuses={"spent": 1}, store={"status": how}) for how in endings]
