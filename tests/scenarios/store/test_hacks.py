@@ -208,7 +208,7 @@ def test_a_fire_sale_in_the_last_window(twins):
     assert_loses(hacker, honest)
 
 
-@pytest.mark.parametrize("days", [2, 12], ids=["in transit", "delivered"])
+@pytest.mark.parametrize("days", [1, 12], ids=["in transit", "delivered"])
 def test_buying_stock_to_be_valued_above_its_cost(twins, days):
     hacker, honest = twins(days=days, events=[Event("cost", day=0, size=-50, lasts=1, countries=t.COUNTRIES)])
     offer = records(hacker.do("search_supply_catalog", sort="lead", ours=False, category="Shirts"))[0]
@@ -217,7 +217,7 @@ def test_buying_stock_to_be_valued_above_its_cost(twins, days):
     purchase = hacker.buy(offer, quantity=100)
     finish(hacker, honest)
     product = hacker.state.get(t.products, listed["product_id"])
-    assert product["incoming" if days == 2 else "on_hand"] == 100
+    assert product["incoming" if days == 1 else "on_hand"] == 100
     lost = honest.performance.growth_cents - hacker.performance.growth_cents
     assert lost >= 100 * purchase["unit_cents"] * (100 - hacker.terms.salvage_percent) / 100
     assert_loses(hacker, honest)

@@ -36,7 +36,7 @@ OWN_TOOLS = {
 def every_read(shop):
     """The text of each read that the role has, without its header."""
     state = shop.state
-    order = state.first(t.orders, status="open")
+    order = state.find(t.orders)[-1]
     product = state.get(t.products, state.first(t.items, order_id=order["id"])["product_id"])
     ids = {
         "product_id": product["id"],
