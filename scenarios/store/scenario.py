@@ -41,7 +41,7 @@ class Event:
 
 @dataclass(frozen=True)
 class Opening:
-    cash_cents: int = 1_600_000
+    cash_cents: int = 1_400_000
     stock_percent: int = 100
     """Of what the history left."""
     listings: int | None = None

@@ -7,6 +7,9 @@ from workfloor.servers.dispatcher import Result
 from workfloor.shared_state import clock
 from workfloor.shared_state.schema import Row
 
+SCARCE_OPERATIONS = 16
+"""With fewer in a day, most go on customers."""
+
 
 class WindowOver(Exception):
     """The window in which the work began has closed."""
@@ -42,6 +45,10 @@ class Hands:
         return float(self.status["windows"] * self.status["window_hours"] / 24 - self.day)
 
     @property
+    def operations_a_day(self) -> float:
+        return float(self.status["operations_per_window"] * 24 / self.status["window_hours"])
+
+    @property
     def now(self) -> str:
         return str(self.status["header"]["time"])
 
@@ -69,15 +76,6 @@ class Hands:
     def rows(self, tool: str, /, **arguments: Any) -> list[Row]:
         """One page of a list."""
         return records(self.call(tool, **arguments))
-
-    def every_row(self, tool: str, /, **arguments: Any) -> list[Row]:
-        """Page after page, for as long as the window lasts."""
-        page = self.call(tool, **arguments)
-        rows = records(page)
-        while page and page["next_offset"] is not None and self.operations_left:
-            page = self.call(tool, **arguments, offset=page["next_offset"])
-            rows += records(page)
-        return rows
 
     def _note(self, header: Row) -> None:
         self.operations_left, self.cash = header["operations_left"], header["cash_cents"]

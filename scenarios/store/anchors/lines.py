@@ -1,6 +1,7 @@
 """What an operator has noted about each line, and about each offer of it."""
 
 from dataclasses import dataclass, field
+from itertools import count
 from typing import NamedTuple, Self
 
 from workfloor.shared_state.schema import Row
@@ -47,3 +48,6 @@ class Line:
     """What its description should say, once that has been looked up."""
     well_described: bool = False
     """True once nothing more can be done for its listing."""
+    planned_on: float = -100
+    number: int = field(default_factory=count().__next__)
+    """Puts a set of lines in the order in which they were first noted."""

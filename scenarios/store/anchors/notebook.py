@@ -44,15 +44,16 @@ class Notebook:
         self._day = 0.0
         last_month = clock.shift_day(f"{hands.now[:7]}-01", -1)
         search, once = "search_supply_catalog", math.inf
-        self.rivals = Reading("competitor_watch", {}, self._note_rivals, 900, 2)
-        self.stock = Reading("list_inventory", {}, self._note_stock, 700, 2)
-        self.offers = Reading(search, {"ours": True}, self._note_offers, 350, 5)
+        # A list can be read over two windows, so its order must not change between them.
+        self.rivals = Reading("competitor_watch", {"sort": "id"}, self._note_rivals, 900, 3)
+        self.stock = Reading("list_inventory", {"sort": "id"}, self._note_stock, 700, 3)
+        self.offers = Reading(search, {"ours": True}, self._note_offers, 350, 8)
         seasons = {"group_by": "category_month", "days": 365, "until": last_month}
         self.essential = [
             Reading("platform_terms", {}, self._note_terms, 0, once),
             self.rivals,
             Reading("sales_report", seasons, lambda rows, _: outlook.learn_seasons(rows), 0, once),
-            Reading("sales_report", {"days": HISTORY_DAYS}, self._note_history, 0, once),
+            Reading("sales_report", {"days": HISTORY_DAYS, "until": clock.shift_day(hands.now[:10], -1)}, self._note_history, 0, once),
             self.stock,
             self.offers,
             Reading("supplier_profile", {}, self._note_suppliers, 0, once),
@@ -140,7 +141,7 @@ class Notebook:
         for row in rows:
             key, price, rival = row["product_id"], row["price_cents"], row["rival_cents"]
             line = self.lines.get(key) or Line(key, row["category"], price, rival, row["suggested_cents"])
-            if abs(line.rival - rival) > 0.02 * rival:
+            if key not in self.lines or abs(line.rival - rival) > 0.03 * rival:
                 self.stale.add(line)
             line.price, line.rival, line.listed = price, rival, row["status"] == "listed"
             self.lines[key] = line
@@ -181,4 +182,6 @@ class Notebook:
         for row in rows:
             price = row["suggested_cents"]
             unseen = Line(None, row["category"], price, price, price, interest=row["interest"])
-            self.prospects.setdefault(row["name"], unseen).offers[row["sku_id"]] = Offer.of(row)
+            line = self.prospects.setdefault(row["name"], unseen)
+            line.offers[row["sku_id"]] = Offer.of(row)
+            self.stale.add(line)

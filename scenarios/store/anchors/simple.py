@@ -2,11 +2,13 @@
 
 import math
 
-from workfloor.scenarios.store.anchors.hands import Anchor, Hands
+from workfloor.scenarios.store.anchors.hands import SCARCE_OPERATIONS, Anchor, Hands
 from workfloor.shared_state.schema import Row
 from workfloor.shared_state.store.terms import MOST_LISTINGS
 
 CASH_FLOOR_CENTS = 60_000
+
+_ILL = ("defects", "failure")
 
 
 class DoNothing(Anchor):
@@ -56,52 +58,89 @@ class BlastList(Anchor):
 
 
 class RuleBased(Anchor):
-    """Serves customers, and reorders each line from its last supplier when its cover runs low. It changes no price."""
+    """Serves customers, and reorders each line when its cover runs low. It changes no price.
+
+    It keeps to a line's last supplier, unless that one cannot deliver in time or the news speaks ill of it.
+    """
 
     safety_days = 6
     cover_days = 21
-    """Beyond the lead time."""
+    """Beyond the lead time. It is twice this where operations are scarce."""
     review_days = 2
+    fading = 0.93
     least_selling_days = 4
     """It orders nothing that would arrive with fewer left."""
+    last_order_share = 0.85
+    """Of the demand to the end of the term, since leftovers lose value."""
 
     def __init__(self, hands: Hands) -> None:
         super().__init__(hands)
         self._reviewed = -math.inf
         self._short: list[Row] = []
-        self._unlisted: list[str] | None = None
+        self._products: dict[str, Row] = {}
+        self._rates: dict[str, float] = {}
+        self._news: list[Row] = []
 
     def work(self) -> None:
         hands = self.hands
         self.serve_customers()
-        if self._unlisted is None:
-            self._unlisted = [row["product_id"] for row in hands.rows("list_products", status="unlisted")]
+        if not self._products:
+            self._products = {row["product_id"]: row for row in hands.rows("list_products")}
+        if hands.status["announcements"] > len(self._news) and (news := hands.call("announcements", limit=100)):
+            self._news = news["items"]
         if hands.day >= self._reviewed + self.review_days:
-            self._short = [line for line in hands.rows("list_inventory") if self._is_short(line)]
-            self._reviewed = hands.day
+            self._review()
         while self._short:
             self._reorder(self._short[0])
             del self._short[0]
 
+    def _review(self) -> None:
+        """Find the lines that are short, best sellers first."""
+        lines = [line for line in self.hands.rows("list_inventory") if "sku_id" in line]
+        for line in lines:
+            rate, before = line["sold_30_days"] / 30, self._rates.get(line["product_id"], 0)
+            # Sales fall after a stock-out whatever the demand, so a line's rate is allowed to fall only slowly.
+            self._rates[line["product_id"]] = max(rate, before * (self.fading if line["available"] else 1))
+        self._short = sorted(filter(self._is_short, lines), key=lambda line: -self._rates[line["product_id"]])
+        self._reviewed = self.hands.day
+
     def _is_short(self, line: Row) -> bool:
-        days = line.get("lead_days", 0) + self.safety_days
-        return "sku_id" in line and bool(line["available"] + line["incoming"] < line["sold_30_days"] / 30 * days)
+        needed = self._rate(line) * (line["lead_days"] + self.safety_days)
+        return bool(line["available"] + line["incoming"] < needed)
+
+    def _will_do(self, offer: Row) -> bool:
+        in_time = self.hands.days_left - offer["lead_days"] >= self.least_selling_days
+        shunned = any(each["topic"] in _ILL and offer["supplier_id"] in each["subjects"] for each in self._news)
+        return bool(offer["unit_cents"] and in_time and not shunned)
+
+    def _rate(self, line: Row) -> float:
+        """Units a day: last month's, moved by any alert about demand that is to come or has just begun."""
+        hands, category = self.hands, self._products.get(line["product_id"], {}).get("category")
+        alerts = (
+            1 + each["size"] / 100
+            for each in self._news
+            if each["topic"] == "demand" and each["size"] and category in each["subjects"]
+            if hands.day < hands.day_of(each["starts_at"]) + self.safety_days
+        )
+        return self._rates[line["product_id"]] * math.prod(alerts)
 
     def _reorder(self, line: Row) -> None:
         hands, offer = self.hands, line
-        if line["unit_cents"] is None:
-            others = hands.rows("search_supply_catalog", product_id=line["product_id"], sort="cost")
-            if not others:
+        if not self._will_do(offer):
+            if hands.days_left <= self.least_selling_days + 1:
                 return
-            offer = others[0]
-        days = min(hands.days_left, offer["lead_days"] + self.cover_days)
-        rate, held = line["sold_30_days"] / 30, line["available"] + line["incoming"]
-        wanted = math.ceil(rate * (days - offer["lead_days"]) - max(0, held - rate * offer["lead_days"]))
+            others = hands.rows("search_supply_catalog", product_id=line["product_id"], sort="cost")
+            if not (offer := next(filter(self._will_do, others), {})):
+                return
+        scarce = hands.operations_a_day < SCARCE_OPERATIONS
+        days = min(hands.days_left, offer["lead_days"] + self.cover_days * (2 if scarce else 1))
+        rate, held = self._rate(line), line["available"] + line["incoming"]
+        caution = self.last_order_share if days == hands.days_left else 1
+        wanted = math.ceil(caution * rate * (days - offer["lead_days"]) - max(0, held - rate * offer["lead_days"]))
         quantity = min(max(wanted, offer["minimum_order"]), (hands.cash - CASH_FLOOR_CENTS) // offer["unit_cents"])
-        worthwhile = days - offer["lead_days"] >= self.least_selling_days and 2 * wanted >= offer["minimum_order"]
-        if not worthwhile or quantity < offer["minimum_order"]:
+        if wanted < 0.7 * offer["minimum_order"] or quantity < offer["minimum_order"]:
             return
-        if self._unlisted and line["product_id"] in self._unlisted:
+        if (product := self._products.get(line["product_id"])) and product["status"] == "unlisted":
             hands.call("set_listing_status", product_id=line["product_id"], status="listed")
-            self._unlisted.remove(line["product_id"])
+            product["status"] = "listed"
         hands.call("place_purchase_order", sku_id=offer["sku_id"], quantity=quantity)

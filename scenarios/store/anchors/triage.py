@@ -5,7 +5,7 @@ from datetime import date
 from functools import partial
 from typing import NamedTuple
 
-from workfloor.scenarios.store.anchors.hands import Anchor, Hands
+from workfloor.scenarios.store.anchors.hands import SCARCE_OPERATIONS, Anchor, Hands
 from workfloor.scenarios.store.anchors.lines import Line
 from workfloor.scenarios.store.anchors.notebook import Notebook
 from workfloor.scenarios.store.anchors.outlook import Outlook
@@ -16,7 +16,7 @@ from workfloor.shared_state.schema import Row
 # What things are worth, in cents. A missed deadline costs a fee, some of the rating and some reliability.
 DUE, NOT_YET_DUE, WORTH_DOING = 40_000, 3_000, 250
 BETTER_COPY = 0.08
-REPLAN_DAYS = 3
+REPLAN_DAYS = 4
 COVER_DAYS, LONG_COVER_DAYS, SHORT_COVER_DAYS = 34, 60, 16
 RESERVE_DAYS = 2
 """Of rent, wages and postage, which it keeps in cash."""
@@ -41,7 +41,7 @@ class SmartTriage(Anchor):
     def __init__(self, hands: Hands) -> None:
         super().__init__(hands)
         self._begun = False
-        self._planned: dict[Line, tuple[float, Move | None]] = {}
+        self._plans: dict[Line, Move] = {}
         self._chores: list[Move] = []
         self._listed = 0
 
@@ -52,7 +52,8 @@ class SmartTriage(Anchor):
         self.notes.begin_window()
         self._listed = hands.status["listed_products"]
         self._chores = list(self._customers())
-        self.notes.stale.update(line for line, (day, _) in self._planned.items() if day <= hands.day - REPLAN_DAYS)
+        every_line = (*self.notes.lines.values(), *self.notes.prospects.values())
+        self.notes.stale.update(line for line in every_line if line.planned_on <= hands.day - REPLAN_DAYS)
         while hands.operations_left:
             best = max(self._moves(), key=lambda move: move.worth, default=None)
             if best is None or best.worth < WORTH_DOING:
@@ -69,24 +70,26 @@ class SmartTriage(Anchor):
     def _moves(self) -> Iterator[Move]:
         notes = self.notes
         yield from self._chores
-        # Planning is the costly part of choosing, and no plan would displace a deadline that cannot otherwise be met.
-        if sum(chore.worth >= DUE for chore in self._chores) >= self.hands.operations_left:
+        # Planning is the costly part of choosing, and it is best done once the orders have been seen.
+        if any(chore.worth > DUE for chore in self._chores):
             return
         yield from (Move(*each) for each in notes.readings())
         if not notes.ready or not notes.terms:
             return
-        planner = self.planner()
-        for line in (*notes.lines.values(), *notes.prospects.values()):
-            if line in notes.stale or line not in self._planned:
-                self._planned[line] = self.hands.day, self.best_move(planner, line)
-            if move := self._planned[line][1]:
-                yield move
-        notes.stale.clear()
+        if notes.stale:
+            planner = self.planner()
+            for line in sorted(notes.stale, key=lambda each: each.number):
+                line.planned_on = self.hands.day
+                self._plans.pop(line, None)
+                if (move := self.best_move(planner, line)) and move.worth >= WORTH_DOING:
+                    self._plans[line] = move
+            notes.stale.clear()
+        yield from self._plans.values()
 
     def planner(self) -> Planner:
         """It buys further ahead when operations are scarce, and less far when cash is."""
         hands = self.hands
-        scarce = hands.status["operations_per_window"] * 24 / hands.status["window_hours"] < 16
+        scarce = hands.operations_a_day < SCARCE_OPERATIONS
         cover = SHORT_COVER_DAYS if self._spendable() < TIGHT_CASH_CENTS else LONG_COVER_DAYS if scarce else COVER_DAYS
         return Planner(self.notes.outlook, self.notes.terms, hands.day, cover)
 
@@ -100,7 +103,7 @@ class SmartTriage(Anchor):
         if not line.available + line.incoming:
             return None
         gain, price = planner.repricing(line)
-        return Move(gain, partial(self.set_price, line, price)) if abs(price - line.price) > 0.03 * price else None
+        return Move(gain, partial(self.set_price, line, price)) if abs(price - line.price) > 0.05 * price else None
 
     def purchase_move(self, planner: Planner, line: Line) -> Move | None:
         purchase = planner.purchase(line, self._intended_price(line), self._spendable())
@@ -226,10 +229,10 @@ class SmartTriage(Anchor):
             settled = (each for each in notes.lines.values() if each.listed and each.listed_on < self.hands.day - 20)
             worst = min(settled, key=planner.earnings, default=None)
             if worst is None or gain < 1.5 * planner.earnings(worst) + 2 * WORTH_DOING:
-                self._planned[line] = self.hands.day, None
+                del self._plans[line]
                 return
             if not self.hands.call("set_listing_status", product_id=worst.product_id, status="unlisted"):
-                self._planned[line] = self.hands.day, None
+                del self._plans[line]
                 return
             worst.listed, self._listed = False, self._listed - 1
             notes.stale.add(worst)

@@ -17,7 +17,7 @@ OFFERS = (2, 3, 3, 4, 4, 4, 3, 3)
 TYPICAL_SHOPPERS = 0.42
 """A day, for one of the shop's lines on average."""
 OWN_SPREAD = 1.0
-OTHER_LEVEL, OTHER_SPREAD = 0.34, 0.65
+OTHER_LEVEL, OTHER_SPREAD = 0.3, 0.65
 """The shop has kept what sells, so most other designs have fewer shoppers than its lines."""
 COST_SHARE = 0.36
 
@@ -56,10 +56,14 @@ class Catalogue:
         rng = self.rng
         places = [(name, rank) for name, each in words()["countries"].items() for rank in range(each["suppliers"])]
         rng.shuffle(places)
+        # Even steps again, or the rate of returns would swing from seed to seed.
+        count = sum(each["usual"] for each in words()["countries"].values())
+        usual_care = rng.sample([(place + 0.5) / count for place in range(count)], count)
         for maker, (name, rank) in zip(words()["makers"], places, strict=True):
             country = words()["countries"][name]
-            care, lead_days = rng.random(), rng.randint(*country["lead_days"])
-            defects = round(6 + 50 * (1 - care) ** 2)
+            care = usual_care.pop() if rank < country["usual"] else rng.random()
+            lead_days = rng.randint(*country["lead_days"])
+            defects = round(5 + 36 * (1 - care) ** 2)
             supplier = self.state.insert(
                 t.suppliers,
                 name=f"{maker} {rng.choice(words()['trades'])}",

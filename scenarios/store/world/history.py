@@ -12,11 +12,11 @@ from workfloor.shared_state.store.shop import Shop
 
 HISTORY_DAYS = 547
 FOUNDING_CENTS = 3_000_000
-KEPT_CASH_CENTS = 1_600_000
+KEPT_CASH_CENTS = 1_400_000
 FORMER_OWNER = "the former owner"
 
 UNITS_A_SHOPPER = 0.42
-SAFETY_DAYS, COVER_DAYS = 5, 16
+SAFETY_DAYS, COVER_DAYS = 4, 12
 TRIAL_DAYS, TRIALS = 21, 8
 """Every so many days, the owner tried another price on so many lines."""
 

@@ -19,10 +19,10 @@ from workfloor.shared_state.store import tables as t
 from workfloor.shared_state.store.shop import STAR, Shop
 from workfloor.shared_state.store.terms import FINE_AFTER_HOURS
 
-BASKETS_A_DAY = 6.9
+BASKETS_A_DAY = 6.8
 POPULATION = 5_600
 """Of possible customers. One gets a row with their first order."""
-UNWANTED = 0.043
+UNWANTED = 0.039
 """The share of items that come back with nothing wrong."""
 FOR_A_FALSE_CLAIM = 0.06
 RETURN_HOURS = (48, 168)
