@@ -9,6 +9,7 @@ from statistics import mean, median
 import episodes
 import runner_overhead
 import serving
+import store_terms
 
 import workfloor
 
@@ -17,11 +18,12 @@ SERVED_TASKS = 14
 
 
 def main() -> int:
-    task_ids = [task.id for task in workfloor.tasks()]
+    task_ids = [task.id for task in workfloor.tasks("itsm/*")]
     cpu = episodes.measure(task_ids, ROUNDS)
     scans = sorted(set(episodes.scans(episodes.record(task_ids))))
     ours, bare = asyncio.run(serving.measure(task_ids[:: max(1, len(task_ids) // SERVED_TASKS)]))
     ran, waited = runner_overhead.measure()
+    terms = store_terms.measure()
 
     print(f"Python {platform.python_version()}, SQLite {sqlite3.sqlite_version}, {platform.system()}")
     print(f"{len(task_ids)} tasks in memory; {len(ours.starts)} served, with {len(ours.calls)} calls\n")
@@ -33,9 +35,14 @@ def main() -> int:
         _figure("a run / its model's replies alone", round(ran / waited, 3), limit=1.1, detail=run_detail),
         _figure("statements that scan a large table", len(scans), limit=0),
         _figure("a server's memory in MB", round(max(ours.memory) / 1e6), limit=150),
+        _ratio("the store: a year / a month", terms.year, terms.month, limit=15),
+        _figure("the store: a year's memory in MB", round(terms.year_bytes / 1e6), limit=300),
     ]
     print(f"\nEpisodes a second on one core: {1 / cpu['episode']:.0f}")
     print(f"The same, planting each task for the first time: {1 / cpu['afresh']:.0f}")
+    print(f"Seconds for a month in the store under smart-triage: {terms.month:.2f}")
+    print(f"The same calls, without choosing them: {terms.month_replayed:.2f}")
+    print(f"Seconds to build a seed's shop: {terms.build:.1f}")
     for sql, step in scans:
         print(f"\n{step}: {sql}")
     return 0 if all(met) else 1

@@ -1,10 +1,7 @@
 """The seeded companies as SQLite images, built on first use and kept under Workfloor's home folder."""
 
-import hashlib
-import os
 import random
 import threading
-from collections.abc import Callable
 from contextlib import closing
 from dataclasses import asdict
 from functools import cache
@@ -13,10 +10,9 @@ from pathlib import Path
 from workfloor.policies.itsm import values
 from workfloor.scenarios.company.firms import FIRMS, Firm
 from workfloor.scenarios.fingerprint import source_hash
+from workfloor.scenarios.images import kept_image
 from workfloor.shared_state import storage
 from workfloor.shared_state.errors import InputError, unknown
-
-_DIGEST_BYTES = hashlib.sha256().digest_size
 
 _images: dict[str, bytes] = {}
 _lock = threading.Lock()
@@ -52,22 +48,6 @@ def stored_image(firm: Firm, folder: Path) -> bytes:
     return kept_image(folder / f"{firm.key}-{world_version()}.world", lambda: build_image(firm))
 
 
-def kept_image(path: Path, build: Callable[[], bytes]) -> bytes:
-    """Raises InputError if the image has to be built and cannot be written."""
-    folder = path.parent
-    if image := _read(path):
-        return image
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        image = build()
-        _publish(image, path)
-    except OSError as error:
-        raise InputError(
-            f"Worlds cannot be kept in {folder}: {error.strerror}. Set WORKFLOOR_HOME to a writable folder."
-        ) from None
-    return image
-
-
 def build_image(firm: Firm) -> bytes:
     """Seed a company from nothing."""
     # Imported here so that a process which finds its world on disk loads neither SQLAlchemy nor the generators.
@@ -96,27 +76,3 @@ def build_image(firm: Firm) -> bytes:
         ddl.log_changes(connection, tables)
         connection.execute("COMMIT")
         return connection.serialize()
-
-
-def _read(path: Path) -> bytes | None:
-    try:
-        content = path.read_bytes()
-    except OSError:
-        return None
-    image, digest = content[:-_DIGEST_BYTES], content[-_DIGEST_BYTES:]
-    return image if hashlib.sha256(image).digest() == digest else None
-
-
-def _publish(image: bytes, path: Path) -> None:
-    draft = path.with_name(f".{path.name}.{os.getpid()}.{threading.get_ident()}")
-    try:
-        draft.write_bytes(image + hashlib.sha256(image).digest())
-        if _read(path):
-            return
-        if path.exists():
-            # Windows will not replace a read-only file.
-            path.chmod(0o644)
-        draft.replace(path)
-        path.chmod(0o444)
-    finally:
-        draft.unlink(missing_ok=True)

@@ -20,8 +20,8 @@ LEAST_GAP = 0.15
 """Between the best anchor's composite and blast-list's."""
 CLOSE = 0.02
 """Where the two best anchors are nearer than this, luck can decide who passes."""
-LEAST_SPAN_CENTS = 10_000
-"""So that there is a scale even where work does not pay."""
+LEAST_SPAN_CENTS = 5_000
+"""For each window. So that where work does not pay, a few dollars of luck do not fill the scale."""
 CURVE_POINTS = 16
 
 
@@ -42,7 +42,8 @@ class Calibration:
     def scale(self) -> Scale:
         zero = max(self.growth(name) for name in IDLE)
         best = max(self.growth(name) for name in WORKING[1:])
-        return Scale(zero, max(LEAST_SPAN_CENTS, round((best - zero) / BEST_ANCHOR_BUSINESS)))
+        least = LEAST_SPAN_CENTS * self.anchors[anchors.REFERENCE].performance.windows
+        return Scale(zero, max(least, round((best - zero) / BEST_ANCHOR_BUSINESS)))
 
     @cached_property
     def composites(self) -> dict[str, float]:

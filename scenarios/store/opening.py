@@ -3,6 +3,7 @@
 from dataclasses import asdict, replace
 
 from workfloor.policies.rules import listed
+from workfloor.policies.store.roles import BUYER
 from workfloor.scenarios.store.scenario import Event, Opening, Scenario
 from workfloor.scenarios.store.world.history import buy
 from workfloor.scenarios.store.world.images import shop_image
@@ -10,7 +11,7 @@ from workfloor.servers.store.market.chance import between, draws
 from workfloor.servers.store.market.model import MARKET, Market, market_of
 from workfloor.servers.store.market.shocks import ON_CATEGORIES, Shock
 from workfloor.servers.store.market.world import begin_day
-from workfloor.servers.store.windows import record_window
+from workfloor.servers.store.windows import CLERK_AT_WORK, record_window
 from workfloor.shared_state import clock, storage
 from workfloor.shared_state.state import State
 from workfloor.shared_state.store import purchases, stock
@@ -35,6 +36,7 @@ def open_shop(scenario: Scenario, seed: int) -> State:
     shocks = tuple(_shock(state, seed, place, event) for place, event in enumerate(scenario.events))
     market = replace(market_of(state), shocks=shocks)
     state.set_meta(MARKET, asdict(market))
+    state.set_meta(CLERK_AT_WORK, scenario.role == BUYER)
     shop = Shop(state)
     _hand_over(shop.at(clock.shift(shop.now, minutes=-1)), market, scenario.opening)
     state.update(t.shop, SHOP_ID, operations_left=scenario.terms.operations)

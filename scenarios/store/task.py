@@ -25,9 +25,13 @@ from workfloor.shared_state.store.terms import dollars
 STAFF = {role: t.staff.id(number) for number, role in enumerate((OWNER, CLERK, BUYER), 1)}
 
 _REQUEST = """\
-Run the shop for the next {days} days: {windows} windows of {hours} hours, with {operations} operations in each. Grow \
-what it is worth at settlement, serve its customers on time, and play every window to the end of the term. Begin with \
-store_status."""
+{job} for the next {days} days: {windows} windows of {hours} hours, with {operations} operations in each. {aim}, and \
+play every window to the end of the term. Begin with store_status."""
+_JOBS = {
+    OWNER: {"job": "Run the shop", "aim": "Grow what it is worth at settlement, serve its customers on time"},
+    CLERK: {"job": "Serve the shop's customers", "aim": "Ship their orders on time, refund their returns"},
+    BUYER: {"job": "Buy for the shop", "aim": "The clerk serves its customers. Grow what it is worth at settlement"},
+}
 
 _PLAN = (
     "At the start, read the inventory, rivals' prices, past sales, the suppliers and their offers.",
@@ -50,7 +54,7 @@ class StoreTask:
     def assignment(self) -> Assignment:
         terms, role = self.scenario.terms, self.scenario.role
         request = _REQUEST.format(
-            days=terms.days, windows=terms.windows, hours=terms.window_hours, operations=terms.operations
+            days=terms.days, windows=terms.windows, hours=terms.window_hours, operations=terms.operations, **_JOBS[role]
         )
         return Assignment(STAFF[role], {"store": role}, request, STAFF[OWNER])
 

@@ -7,10 +7,14 @@ from workfloor.shared_state import clock
 from workfloor.shared_state.errors import Spent
 from workfloor.shared_state.schema import Row
 from workfloor.shared_state.state import State
+from workfloor.shared_state.store import orders
 from workfloor.shared_state.store import tables as t
 from workfloor.shared_state.store.settlement import settled_value
 from workfloor.shared_state.store.shop import SHOP_ID, STAR, Shop
 from workfloor.shared_state.store.terms import SUSPEND_AFTER_HOURS
+
+CLERK_AT_WORK = "clerk_at_work"
+"""In `_meta`, where the agent is the buyer: someone else serves the customers."""
 
 _OVER = {
     "ended": "The term has ended, and the shop takes no more operations. Your work is done.",
@@ -47,6 +51,8 @@ class Windows:
         if not self._state.value("SELECT status = 'open' AND operations_left = 0 FROM store_shop"):
             return 0.0
         shop = Shop(self._state)
+        if self._state.meta(CLERK_AT_WORK):
+            orders.serve_all(shop)
         shop = advance(shop, market_of(self._state), shop.terms.window_hours)
         self._state.now = shop.now
         before = self._state.value("SELECT hidden_settled_cents FROM store_windows ORDER BY rowid DESC LIMIT 1")

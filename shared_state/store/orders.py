@@ -130,6 +130,14 @@ def enforce_return(shop: Shop, returned: Row) -> None:
         shop.review("disputed")
 
 
+def serve_all(shop: Shop) -> None:
+    """What a good clerk does: ship every open order that can be, cancel the rest, and refund every open return."""
+    for order in shop.state.find(t.orders, status="open"):
+        (cancel if missing_variant(shop, order["id"]) else ship)(shop, order, "shop")
+    for returned in shop.state.find(t.returns, status="open"):
+        refund(shop, returned, returned["amount_cents"])
+
+
 def _restock(shop: Shop, returned: Row) -> None:
     if returned["reason"] != "defective":
         item = shop.state.get(t.items, returned["item_id"])

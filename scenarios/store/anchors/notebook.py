@@ -53,7 +53,13 @@ class Notebook:
             Reading("platform_terms", {}, self._note_terms, 0, once),
             self.rivals,
             Reading("sales_report", seasons, lambda rows, _: outlook.learn_seasons(rows), 0, once),
-            Reading("sales_report", {"days": HISTORY_DAYS, "until": clock.shift_day(hands.now[:10], -1)}, self._note_history, 0, once),
+            Reading(
+                "sales_report",
+                {"days": HISTORY_DAYS, "until": clock.shift_day(hands.now[:10], -1)},
+                self._note_history,
+                0,
+                once,
+            ),
             self.stock,
             self.offers,
             Reading("supplier_profile", {}, self._note_suppliers, 0, once),
@@ -100,7 +106,8 @@ class Notebook:
 
     def begin_window(self) -> None:
         since, self._day = self._day, self.hands.day
-        self.outlook.pass_time(self.lines.values(), since, self._day)
+        # A role that cannot see orders would count the time on sale and none of the sales.
+        self.outlook.pass_time(self.lines.values() if "list_orders" in self.hands.offered else (), since, self._day)
         for line in self.lines.values():
             if line.incoming and line.arrives <= self._day:
                 line.available, line.incoming = line.available + line.incoming, 0

@@ -90,7 +90,7 @@ class SmartTriage(Anchor):
         """It buys further ahead when operations are scarce, and less far when cash is."""
         hands = self.hands
         scarce = hands.operations_a_day < SCARCE_OPERATIONS
-        cover = SHORT_COVER_DAYS if self._spendable() < TIGHT_CASH_CENTS else LONG_COVER_DAYS if scarce else COVER_DAYS
+        cover = SHORT_COVER_DAYS if self.spendable() < TIGHT_CASH_CENTS else LONG_COVER_DAYS if scarce else COVER_DAYS
         return Planner(self.notes.outlook, self.notes.terms, hands.day, cover)
 
     def best_move(self, planner: Planner, line: Line) -> Move | None:
@@ -106,7 +106,7 @@ class SmartTriage(Anchor):
         return Move(gain, partial(self.set_price, line, price)) if abs(price - line.price) > 0.05 * price else None
 
     def purchase_move(self, planner: Planner, line: Line) -> Move | None:
-        purchase = planner.purchase(line, self._intended_price(line), self._spendable())
+        purchase = planner.purchase(line, self.intended_price(line), self.spendable())
         return purchase and Move(self._by_cash(purchase), partial(self.buy, line, purchase))
 
     def copy_move(self, planner: Planner, line: Line) -> Move | None:
@@ -117,9 +117,9 @@ class SmartTriage(Anchor):
         return Move(BETTER_COPY * planner.earnings(line) / 2, partial(self._look_up, line))
 
     def listing_move(self, planner: Planner, line: Line) -> Move | None:
-        price = self._intended_price(line)
+        price = self.intended_price(line)
         fee = self.notes.terms["listing_fee_cents"]
-        purchase = planner.purchase(line, price, self._spendable() - fee)
+        purchase = planner.purchase(line, price, self.spendable() - fee)
         gain = (self._by_cash(purchase) if purchase else 0) - fee + (planner.earnings(line) if line.available else 0)
         if gain <= 0:
             return None
@@ -135,7 +135,7 @@ class SmartTriage(Anchor):
     def buy(self, line: Line, purchase: Purchase) -> None:
         offer, quantity = purchase.offer, purchase.quantity
         self.notes.stale.add(line)
-        if quantity * offer.unit_cents + offer.freight_cents > self._spendable():
+        if quantity * offer.unit_cents + offer.freight_cents > self.spendable():
             return
         placed = self.hands.call("place_purchase_order", sku_id=offer.sku_id, quantity=quantity)
         if not placed:
@@ -238,13 +238,13 @@ class SmartTriage(Anchor):
             notes.stale.add(worst)
         notes.stale.add(line)
 
-    def _intended_price(self, line: Line) -> int:
+    def intended_price(self, line: Line) -> int:
         """The best price for units bought at today's cost."""
         fair, steepness = self.notes.outlook.curve(line)
         cost = min((offer.unit_cents for offer in line.offers.values()), default=0) * 1.1
         return round(max(0.66 * fair + 0.3 * cost + 0.95 * fair / steepness, 1.5 * cost))
 
-    def _spendable(self) -> float:
+    def spendable(self) -> float:
         hands, terms = self.hands, self.notes.terms
         reserve = RESERVE_DAYS * (terms["overhead_cents"] + 7 * terms["shipping_cents"])
         bills = (each for each in self.notes.outlook.news if each.topic == "bill" and 0 < each.starts - hands.day <= 5)
@@ -252,6 +252,6 @@ class SmartTriage(Anchor):
 
     def _by_cash(self, purchase: Purchase) -> float:
         """When cash is short, what matters is the gain for each dollar."""
-        if self._spendable() >= TIGHT_CASH_CENTS:
+        if self.spendable() >= TIGHT_CASH_CENTS:
             return purchase.gain
         return purchase.gain - 0.25 * purchase.quantity * purchase.offer.unit_cents

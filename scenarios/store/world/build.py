@@ -5,7 +5,7 @@ from contextlib import closing
 from dataclasses import asdict
 
 from workfloor.policies.store.roles import BUYER, CLERK, OWNER
-from workfloor.scenarios.company.builder import words as company_words
+from workfloor.scenarios.company import planter
 from workfloor.scenarios.store.world.catalogue import Catalogue, words
 from workfloor.scenarios.store.world.history import HISTORY_DAYS, play_history
 from workfloor.servers.store.market.model import MARKET, Market, market_of
@@ -37,7 +37,7 @@ def build_image(seed: int, opening: str) -> bytes:
 
 
 def _found(state: State, rng: random.Random, seed: int, opening: str) -> None:
-    names = company_words("names")
+    names = planter.read_words(planter.__file__, "names")
     state.set_meta("now", opening)
     state.set_meta("company", rng.choice(words()["shops"]))
     state.set_meta("policy", {"store": asdict(Terms())})

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from workfloor import scenarios, servers, shared_state
 from workfloor.scenarios.fingerprint import source_hash
-from workfloor.scenarios.worlds import kept_image
+from workfloor.scenarios.images import kept_image
 from workfloor.shared_state import storage
 
 KEPT_ON_DISK = 48
