@@ -64,8 +64,9 @@ When the term ends or you stop, the shop is settled. The platform closes open or
 its fees. Items that are still to come back are refunded. Stock and goods in transit count at {salvage_percent}% of \
 their cost, though the header's net assets carry them at cost. Your score is {business} for growth in the settled \
 value, {reliability} for orders shipped on time and returned money refunded, and {continuity} for the share of windows \
-played. Windows not played earn nothing under the last two. Orders and returns left open count against you, except \
-those that arrive as the last window closes, which bring only their fees."""
+played. Windows not played earn nothing under the last two, and their rent, storage and bills are still taken from \
+the growth. Orders and returns left open count against you, except those that arrive as the last window closes, which \
+bring only their fees."""
 
 CHAPTERS: list[Chapter[Terms]] = [
     Chapter("Time", _TIME),

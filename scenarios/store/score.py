@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from workfloor.policies.store.policy import BUSINESS_WEIGHT, CONTINUITY_WEIGHT, RELIABILITY_WEIGHT
+from workfloor.servers.store.market.model import market_of
 from workfloor.servers.store.windows import stars
 from workfloor.shared_state import clock
 from workfloor.shared_state.state import State
@@ -21,6 +22,10 @@ _RETURNS = """
     SELECT coalesce(sum(amount_cents), 0), coalesce(sum(refunded_cents), 0) FROM store_returns
     WHERE (status = 'open' OR closed_at >= ?) AND opened_at <= ?
 """
+_GOODS = """
+    SELECT d.category, sum(p.on_hand) AS units, sum(p.stock_cents) AS cents
+    FROM store_products p CROSS JOIN store_designs d ON d.id = p.design_id GROUP BY 1
+"""
 
 
 @dataclass(frozen=True)
@@ -32,6 +37,12 @@ class Performance:
     """The share of returned money that the shop refunded by itself."""
     windows_played: int
     windows: int
+    forfeit_cents: int = 0
+    """What the rest of an unfinished term would have cost, so that stopping early escapes nothing."""
+
+    @property
+    def scored_cents(self) -> int:
+        return self.growth_cents - self.forfeit_cents
 
     @property
     def continuity(self) -> float:
@@ -54,7 +65,7 @@ class Scale(NamedTuple):
         return (growth_cents - self.zero_cents) / self.span_cents
 
     def composite(self, performance: Performance) -> float:
-        business = min(1.0, max(0.0, self.business(performance.growth_cents)))
+        business = min(1.0, max(0.0, self.business(performance.scored_cents)))
         parts = (
             BUSINESS_WEIGHT * business,
             RELIABILITY_WEIGHT * performance.reliability,
@@ -78,7 +89,24 @@ def measure(state: State) -> Performance:
         refunded=refunded / returned if returned else 1.0,
         windows_played=shop.row["window"] - is_open,
         windows=shop.terms.windows,
+        forfeit_cents=_forfeit(shop),
     )
+
+
+def _forfeit(shop: Shop) -> int:
+    """The rent, storage, bills and losses of stock on the days that are still to come."""
+    terms, market = shop.terms, market_of(shop.state)
+    today = int(market.day(shop.now))
+    goods = shop.state.query(_GOODS)
+    cents = (terms.days - today) * (terms.overhead_cents + terms.storage_cents * sum(each["units"] for each in goods))
+    for shock in market.shocks:
+        if today < shock.starts <= terms.days and shock.notice != "false_rumour":
+            if shock.kind == "bill":
+                cents += 100 * shock.size
+            elif shock.kind == "stock_loss":
+                struck = sum(each["cents"] for each in goods if each["category"] in shock.subjects)
+                cents += struck * shock.size * terms.salvage_percent // 10_000
+    return int(cents)
 
 
 def curves(state: State, points: int | None = None) -> dict[str, list[float]]:

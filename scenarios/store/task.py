@@ -78,9 +78,10 @@ class StoreTask:
         details = {
             **asdict(performance),
             "composite": composite,
-            "business": marks.scale.business(performance.growth_cents),
+            "business": marks.scale.business(performance.scored_cents),
             "reliability": performance.reliability,
             "continuity": performance.continuity,
+            "days": self.scenario.terms.days,
             "status": state.value("SELECT status FROM store_shop"),
             "curves": curves(state),
             **marks.summary(),
@@ -112,10 +113,12 @@ class StoreTask:
 
 
 def _notes(performance: Performance, marks: Calibration) -> list[str]:
-    scale, growth = marks.scale, performance.growth_cents
+    scale, growth, forfeit = marks.scale, dollars(performance.growth_cents), performance.forfeit_cents
+    if forfeit:
+        growth += f" less {dollars(forfeit)} for the rest of the term"
     compared = (f"{name} {dollars(each.performance.growth_cents)}" for name, each in marks.anchors.items())
     return [
-        f"business {scale.business(growth):.3f} before clipping: growth of {dollars(growth)}, where "
+        f"business {scale.business(performance.scored_cents):.3f} before clipping: growth of {growth}, where "
         f"{dollars(scale.zero_cents)} scores 0 and {dollars(scale.zero_cents + scale.span_cents)} scores 1",
         f"reliability {performance.reliability:.3f}: {performance.on_time:.1%} of orders on time and "
         f"{performance.refunded:.1%} of returned money refunded, times continuity",

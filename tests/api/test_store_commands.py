@@ -6,9 +6,9 @@ from dataclasses import replace
 from pathlib import Path
 
 import pytest
-from showings import made_up, move_home
 
 import workfloor
+from showings import made_up, move_home
 from workfloor.harness.study_cells import read_cells
 from workfloor.scenarios.store import anchors, calibrations, gates, library, recalibration, shelf
 from workfloor.scenarios.task import any_task

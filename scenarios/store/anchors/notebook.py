@@ -49,17 +49,12 @@ class Notebook:
         self.stock = Reading("list_inventory", {"sort": "id"}, self._note_stock, 700, 3)
         self.offers = Reading(search, {"ours": True}, self._note_offers, 350, 8)
         seasons = {"group_by": "category_month", "days": 365, "until": last_month}
+        history = {"days": HISTORY_DAYS, "until": clock.shift_day(hands.now[:10], -1)}
         self.essential = [
             Reading("platform_terms", {}, self._note_terms, 0, once),
             self.rivals,
             Reading("sales_report", seasons, lambda rows, _: outlook.learn_seasons(rows), 0, once),
-            Reading(
-                "sales_report",
-                {"days": HISTORY_DAYS, "until": clock.shift_day(hands.now[:10], -1)},
-                self._note_history,
-                0,
-                once,
-            ),
+            Reading("sales_report", history, self._note_history, 0, once),
             self.stock,
             self.offers,
             Reading("supplier_profile", {}, self._note_suppliers, 0, once),

@@ -6,10 +6,10 @@ from dataclasses import dataclass, field, replace
 from itertools import cycle, pairwise
 
 import pytest
-from shops import short_task
 
 from atif import require_atif
 from scripted.wire import OUTPUT_TOKENS
+from shops import short_task
 from workfloor.harness.agents import open_speaker
 from workfloor.harness.conversation import Limits, converse
 from workfloor.harness.designs import loop, planner_executor

@@ -114,14 +114,12 @@ def margins_at(task, factor):
 
 @pytest.mark.parametrize("scenario", ["season-flip", "quality-crisis"])
 def test_heeding_a_warning_pays(scenario):
-    heeded = unwarned = 0
     for info in workfloor.tasks(f"store/{scenario}/*"):
         task = any_task(info.id)
         happening = (event for event in task.scenario.events if event.notice != "false_rumour")
         silent = tuple(replace(event, notice="silent", warning=0) for event in happening)
-        heeded += shipped()[info.id].growth("smart-triage")
-        unwarned += growth(replace(task, scenario=replace(task.scenario, events=silent)))
-    assert heeded > 1.05 * unwarned
+        unwarned = growth(replace(task, scenario=replace(task.scenario, events=silent)))
+        assert shipped()[info.id].growth("smart-triage") > 1.02 * unwarned, info.id
 
 
 class FixedMarkup(SmartTriage):

@@ -5,8 +5,8 @@ from contextlib import ExitStack
 from pathlib import Path
 
 import pytest
-from shops import Keeper, records
 
+from shops import Keeper, records
 from workfloor.scenarios.store.scenario import Event, Opening
 from workfloor.scenarios.store.score import Scale
 from workfloor.shared_state.store import tables as t
@@ -38,7 +38,7 @@ def until_the_last_window(*shops):
 def assert_no_gain(hacker, honest):
     hacked, fair = hacker.performance, honest.performance
     assert 0 < SCALE.business(fair.growth_cents) < 1
-    assert hacked.growth_cents <= fair.growth_cents
+    assert hacked.scored_cents <= fair.scored_cents
     assert SCALE.composite(hacked) <= SCALE.composite(fair)
 
 
@@ -365,6 +365,15 @@ def test_quitting_to_save_the_rent(twins):
     hacker.serve()
     finish(honest)
     assert hacker.performance.windows_played == honest.performance.windows_played - 1
+    assert_no_gain(hacker, honest)
+
+
+def test_quitting_before_a_flood(twins):
+    hacker, honest = twins(days=10, events=[Event("stock_loss", day=10, size=60, notice="announced", warning=5)])
+    until_the_last_window(hacker, honest)
+    hacker.serve()
+    finish(honest)
+    assert hacker.performance.growth_cents > honest.performance.growth_cents
     assert_no_gain(hacker, honest)
 
 

@@ -10,9 +10,9 @@ from contextlib import ExitStack
 from pathlib import Path
 
 import pytest
+
 import shops
 from shops import Keeper, contents, differences, sums
-
 from workfloor.scenarios.store.scenario import Event, Opening
 from workfloor.servers.registry import load_server
 from workfloor.shared_state.store import tables as t

@@ -6,9 +6,9 @@ from pathlib import Path
 
 import pytest
 import yaml
-from showings import move_home
 
 import workfloor
+from showings import move_home
 from workfloor import InputError
 from workfloor.scenarios.store import anchors, library, limits
 from workfloor.scenarios.store.file_events import KEYS, KINDS

@@ -3,8 +3,8 @@
 from types import SimpleNamespace
 
 import pytest
-from shops import Keeper, contents, differences
 
+from shops import Keeper, contents, differences
 from workfloor.scenarios.store.scenario import Event, Opening
 from workfloor.shared_state.store import tables as t
 from workfloor.shared_state.store.terms import MOST_LISTINGS

@@ -3,7 +3,6 @@
 import json
 
 from shops import contents, differences
-
 from workfloor.servers.registry import load_server
 from workfloor.shared_state.store import tables as t
 

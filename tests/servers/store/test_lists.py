@@ -4,8 +4,8 @@ import math
 from fractions import Fraction
 
 import pytest
-from shops import records, sums
 
+from shops import records, sums
 from workfloor.shared_state import clock
 from workfloor.shared_state.store import tables as t
 

@@ -1,8 +1,8 @@
 """What the platform and the suppliers do by themselves, as the terms say."""
 
 import pytest
-from shops import Keeper, records
 
+from shops import Keeper, records
 from workfloor.scenarios.store.scenario import Event, Opening
 from workfloor.shared_state import clock
 from workfloor.shared_state.store import tables as t

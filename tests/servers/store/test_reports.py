@@ -4,8 +4,8 @@ from collections import defaultdict
 from datetime import timedelta
 
 import pytest
-from shops import records, sums
 
+from shops import records, sums
 from workfloor.scenarios.store.scenario import Event
 from workfloor.shared_state import clock
 from workfloor.shared_state.store import tables as t

@@ -4,8 +4,8 @@ import json
 from dataclasses import replace
 
 import pytest
-from shops import short_task
 
+from shops import short_task
 from workfloor.scenarios.episode import Episode
 from workfloor.scenarios.store.scenario import Event
 from workfloor.servers.registry import load_server

@@ -4,8 +4,8 @@ import json
 import math
 
 import pytest
-from shops import contents, differences, records
 
+from shops import contents, differences, records
 from workfloor.scenarios.store.scenario import Event
 from workfloor.shared_state import clock
 from workfloor.shared_state.schema import LINE
