@@ -13,11 +13,13 @@ from dataclasses import replace
 from pathlib import Path
 
 import pytest
+from short_terms import two_days
 
 import workfloor
 from scripted import witness
 from scripted.cluster import is_running, kill_with_children, namespace, wait_for, wait_until
 from scripted.witness import noted
+from stored_runs import records_in
 from workfloor.harness.cluster_worker import Orders, Worker
 from workfloor.harness.runner import Pace, run
 from workfloor.harness.settings import Settings
@@ -226,3 +228,25 @@ def test_with_no_node_left_the_run_stops_and_stores_no_error(tmp_path):
 
         assert "No node of the Ray cluster is left" in finish(driver, tmp_path, 2)
     assert records(tmp_path) == []
+
+
+KILLS_ITS_WORKER_ONCE = """
+import os, signal
+
+def play(job):
+    job.call("end_window")
+    if "earlier conversation" not in job.request:
+        job.call("list_orders")
+        os.kill(os.getpid(), signal.SIGKILL)
+"""
+
+
+def test_a_term_is_taken_up_where_its_worker_died(machine, tmp_path):
+    (tmp_path / "agent.py").write_text(KILLS_ITS_WORKER_ONCE, "utf-8")
+    options = ("--agent", "agent.py:play", "--out", "run", "--executor", "ray", "--retries", 0, "--json")
+
+    finish(machine.workfloor("run", two_days(tmp_path), *options, cwd=tmp_path), tmp_path)
+
+    [record] = records_in(tmp_path / "run")
+    assert [call["tool"] for call in record.calls] == ["end_window", "list_orders", *["end_window"] * 3]
+    assert (record.attempt.resumed, record.tries) == (1, 1)

@@ -1,6 +1,7 @@
 """A store task of two days, and agents whose every turn a test writes out."""
 
-from contextlib import asynccontextmanager
+import asyncio
+from contextlib import asynccontextmanager, suppress
 
 import workfloor
 from workfloor.harness.attempts import Attempt, Step, Usage
@@ -9,6 +10,8 @@ from workfloor.harness.play import play
 from workfloor.harness.settings import Settings
 
 WINDOWS, OPERATIONS = 4, 4
+FIRST_HALF = ("list_orders", "end_window", "list_inventory", "end_window")
+SECOND_HALF = ("finance_summary", "end_window", "end_window")
 A_DOLLAR = Usage("m", 1_000_000, 0)
 """At `--price 1,1`."""
 
@@ -61,3 +64,20 @@ class _Conversation:
         self.heard.append(message)
         self.keeper.limits.append(limits)
         return await (turns.pop(0) if len(turns) > 1 else turns[0])(self, limits)
+
+
+async def interrupt(task, folder, *calls, notes="", secret=None, **settings):
+    """Play the calls, for a dollar and three replies, and stop in the middle of the turn."""
+
+    async def cut_short(conversation, limits):
+        conversation.notes, conversation.secrets = notes, frozenset(filter(None, [secret]))
+        limits.reached(3, [A_DOLLAR])
+        await turn(*calls)(conversation, limits)
+        raise asyncio.CancelledError
+
+    with suppress(asyncio.CancelledError):
+        await Keeper(cut_short).play(task, folder, **settings)
+
+
+def tools_of(record):
+    return tuple(call["tool"] for call in record.calls)
