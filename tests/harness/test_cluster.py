@@ -13,12 +13,12 @@ from dataclasses import replace
 from pathlib import Path
 
 import pytest
-from short_terms import two_days
 
 import workfloor
 from scripted import witness
 from scripted.cluster import is_running, kill_with_children, namespace, wait_for, wait_until
 from scripted.witness import noted
+from short_terms import two_days
 from stored_runs import records_in
 from workfloor.harness.cluster_worker import Orders, Worker
 from workfloor.harness.runner import Pace, run

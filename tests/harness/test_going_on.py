@@ -7,9 +7,9 @@ import threading
 from dataclasses import replace
 
 import pytest
-from short_terms import OPERATIONS, WINDOWS, Keeper, turn, two_days
 
 import workfloor
+from short_terms import OPERATIONS, WINDOWS, Keeper, turn, two_days
 from stored_runs import records_in, workfloor_in
 from workfloor.harness import play, runner, terms
 from workfloor.harness.conversation import REMINDER

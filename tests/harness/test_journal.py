@@ -1,10 +1,10 @@
 """Journals that are damaged, foreign or cannot be written, and what is kept out of them."""
 
 import pytest
-from short_terms import FIRST_HALF, SECOND_HALF, WINDOWS, Keeper, interrupt, tools_of, turn, two_days
 
 import workfloor
 from scripted.harnesses import KEY
+from short_terms import FIRST_HALF, SECOND_HALF, WINDOWS, Keeper, interrupt, tools_of, turn, two_days
 from workfloor.harness import journal
 from workfloor.harness.journal import JOURNALS, journal_path
 from workfloor.servers.store.windows import Windows

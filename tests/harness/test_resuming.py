@@ -9,11 +9,11 @@ import threading
 from contextlib import nullcontext, suppress
 
 import pytest
-from short_terms import A_DOLLAR, FIRST_HALF, SECOND_HALF, WINDOWS, Keeper, interrupt, tools_of, turn, two_days
 
 import workfloor
 from scripted.harnesses import KEY
 from scripted.server import serving
+from short_terms import A_DOLLAR, FIRST_HALF, SECOND_HALF, WINDOWS, Keeper, interrupt, tools_of, turn, two_days
 from stored_runs import all_bytes_in, records_in, trajectory_in, workfloor_in
 from workfloor.harness import cluster_worker, history, journal, runner
 from workfloor.harness.conversation import Conversing

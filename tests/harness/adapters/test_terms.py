@@ -3,10 +3,10 @@
 from typing import NamedTuple
 
 import pytest
-from short_terms import WINDOWS, two_days
 
 import workfloor
 from scripted.harnesses import KEY, Bench
+from short_terms import WINDOWS, two_days
 from workfloor.harness.terms import LAST_CALLS
 
 END, ENOUGH = {"tool": "end_window"}, {"text": "That is enough for today."}
