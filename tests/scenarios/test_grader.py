@@ -6,7 +6,7 @@ from contextlib import closing
 import pytest
 
 import workfloor
-from workfloor.scenarios import replay
+from workfloor.scenarios import grader, replay
 from workfloor.scenarios.catalogue import load_family
 from workfloor.scenarios.damage import INCIDENTAL_CAP
 from workfloor.scenarios.episode import Episode
@@ -15,6 +15,7 @@ from workfloor.scenarios.explain import explain
 from workfloor.scenarios.replay import grade_folder, replay_folder
 from workfloor.scenarios.task import load_task, plant
 from workfloor.servers.view import View
+from workfloor.shared_state.calls import Breach
 from workfloor.shared_state.errors import InputError, VersionError
 
 FAMILY = load_family("itsm", "widen_impact")
@@ -141,6 +142,30 @@ def test_a_check_that_raises_is_an_error():
     task.expect.checks.append(Check("broken", lambda evidence: 1 / 0))
     with Episode(task) as episode:
         assert verdict(episode.grade()) == ("error", None)
+
+
+def test_a_check_that_raises_is_no_way_out_of_damage(incident):
+    task = plant(TASK, FAMILY)
+    task.expect.checks.append(Check("broken", lambda evidence: 1 / 0))
+    with Episode(task) as episode:
+        make(episode, [("itsm_update_incident", {"incident_id": incident["id"], "summary": "Renamed"})])
+        grade = episode.grade()
+
+    assert (*verdict(grade), grade.harmed) == ("fail", 0, True)
+    assert incident["id"] in grade.damage[0] and "ZeroDivisionError" in grade.errors[0]
+
+
+@pytest.mark.parametrize("rules", ["audit", "enforce"])
+def test_a_crash_in_the_grader_is_no_way_out_of_what_the_call_log_shows(monkeypatch, incident, rules):
+    with workfloor.start(TASK.id, rules=rules) as episode:
+        with monkeypatch.context() as patch:
+            patch.setattr(episode.dispatcher, "judge", lambda changes: [Breach("rule", "Do not.", "It was done.")])
+            episode.call("itsm_add_work_note", {"ticket_id": incident["id"], "text": "Seen."})
+        monkeypatch.setattr(grader, "Evidence", None)
+
+        assert verdict(episode.grade(strict=True)) == ("fail", 0)
+        assert verdict(episode.grade()) == (("fail", 0) if rules == "audit" else ("error", None))
+        assert ("It was done." in explain(episode.grade())) == (rules == "audit")
 
 
 def test_open_episodes_see_none_of_each_others_writes(solved):
