@@ -28,7 +28,7 @@ def start(task_id: str, *, rules: str = "audit", tools: str = "all", max_calls: 
     Args:
         rules: `audit` lets a call that breaks a rule through, and fails the episode. `enforce` refuses the call.
         tools: `all`; `core`, for clients that take few tools; `needed`, for this task; or `needed+N`, with N others.
-        max_calls: The budget. The desk's tools cost none of it.
+        max_calls: The budget. The desk's tools and `store_status` cost none of it.
 
     Raises:
         InputError: There is no such task, or an argument has no such value.

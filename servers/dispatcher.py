@@ -155,7 +155,10 @@ class Dispatcher:
         offer = self._seat.offers.get(entry.tool)
         free = bool(offer and offer.free)
         if not free and self._is_spent(entry.spent):
-            raise Spent(f"All {self.assignment.max_calls} calls are spent. Only the desk's tools still work.")
+            desk = load_server(DESK).tools
+            others = (name for name, each in self._seat.offers.items() if each.free and name not in desk)
+            working = " and ".join([*others, "the desk's tools"])
+            raise Spent(f"All {self.assignment.max_calls} calls are spent. Only {working} still work.")
         if self._simulation:
             self._simulation.charge(free=free)
         entry.spent += not free

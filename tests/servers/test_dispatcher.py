@@ -136,7 +136,7 @@ def test_the_budget_counts_failed_calls_and_not_the_desk(build, acting_as):
     assert not dispatcher.done
     assert dispatcher.call("itsm_list_sites").ok
     assert dispatcher.done
-    assert "spent" in dispatcher.call("itsm_list_sites").error
+    assert dispatcher.call("itsm_list_sites").error == "All 2 calls are spent. Only the desk's tools still work."
     assert dispatcher.call("submit_answer", {"answer": "4"}).ok
 
 

@@ -82,6 +82,6 @@ def test_once_max_calls_is_spent_the_world_stands_still(opens):
         shop.do("list_orders")
     assert shop.done
     for tool in ("end_window", "list_orders", "teleport"):
-        assert "All 3 calls are spent" in shop.refused(tool)
+        assert "All 3 calls are spent. Only store_status and the desk's tools still work." in shop.refused(tool)
     header = shop.do("store_status")["header"]
     assert (header["window"], header["operations_left"]) == (2, 1)
