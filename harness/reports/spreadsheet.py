@@ -38,6 +38,7 @@ _OF_THE_TERM: dict[str, Callable[[Term], object]] = {
     "continuity": lambda term: term.continuity,
     "days": lambda term: term.days,
     "growth_usd": lambda term: term.own.growth_usd,
+    "forfeit_usd": lambda term: term.forfeit_usd,
     "zero_usd": lambda term: term.zero_usd,
     "smart_triage_growth_usd": lambda term: term.anchor(REFERENCE).growth_usd,
     "clairvoyant_growth_usd": lambda term: term.anchor(CLAIRVOYANT).growth_usd,

@@ -42,7 +42,7 @@ def _figures(played: Sequence[_Played]) -> Figures:
     terms = [[term for _, term in trials] for trials in tasks]
     endings, cost = [term.ending for _, term in played], cost_figures(records)
     graded = counted(records, WITHOUT_ERRORS)
-    parts = ("pass_mark", "business", "business_unclipped", "reliability", "continuity")
+    parts = ("pass_mark", "business", "business_unclipped", "reliability", "continuity", "forfeit_usd")
     return {
         "tasks": len(tasks),
         "episodes": len(records),

@@ -26,6 +26,7 @@ class Showing:
 
     composite: float | None
     growth_usd: float | None
+    """Less any forfeit, as it is scored."""
     share: float | None
     """Of clairvoyant's gain over the growth that scores zero. It can be under 0 or over 1."""
     curves: Mapping[str, Curve]
@@ -34,6 +35,10 @@ class Showing:
 @dataclass(frozen=True)
 class Term:
     own: Showing
+    forfeit_usd: float | None
+    """What the rest of a term that was cut short would have cost."""
+    days: float | None
+    """The whole term's, even where the agent stopped early."""
     anchors: Mapping[str, Showing]
     pass_mark: float | None
     zero_usd: float | None
@@ -49,13 +54,6 @@ class Term:
     @property
     def business(self) -> float | None:
         return None if self.business_unclipped is None else min(max(self.business_unclipped, 0.0), 1.0)
-
-    @property
-    def days(self) -> float | None:
-        """The whole term's, which the anchors' curves show where the agent stopped early."""
-        curves = (curve for each in (self.own, *self.anchors.values()) for curve in each.curves.values())
-        longest = max((curve[-1][0] for curve in curves), default=0)
-        return longest if longest >= 1 / 24 else None
 
     @property
     def cut_short(self) -> bool:
@@ -80,9 +78,12 @@ def term_of(record: Record) -> Term:
     stored = _mapping(_mapping(record.grade).get("store")) if graded else {}
     anchors = {name: _mapping(each) for name, each in _mapping(stored.get("anchors")).items() if name in ANCHORS}
     zero, best = _dollars(stored.get("zero_cents")), _dollars(anchors.get(CLAIRVOYANT, {}).get("growth_cents"))
+    days = _number(stored.get("days"))
     return Term(
         # The record's score is the composite, except that it is 0 where `strict` failed the episode.
         own=_showing({**stored, "composite": record.score} if graded else {}, zero, best),
+        forfeit_usd=_dollars(stored.get("forfeit_cents")),
+        days=days if days and days >= 1 else None,
         anchors={name: _showing(anchors[name], zero, best) for name in ANCHORS if name in anchors},
         pass_mark=_fraction(stored.get("pass_mark")),
         zero_usd=zero,
@@ -98,6 +99,8 @@ def term_of(record: Record) -> Term:
 
 def _showing(stored: Mapping[str, Any], zero: float | None, best: float | None) -> Showing:
     growth, share = _dollars(stored.get("growth_cents")), None
+    if growth is not None:
+        growth -= _dollars(stored.get("forfeit_cents")) or 0
     if growth is not None and zero is not None and best is not None and best - zero >= LEAST_GAIN_USD:
         share = (growth - zero) / (best - zero)
     return Showing(_fraction(stored.get("composite")), growth, share, _curves(_mapping(stored.get("curves"))))

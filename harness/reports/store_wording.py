@@ -10,8 +10,8 @@ from workfloor.harness.runs import Record
 from workfloor.harness.terminal import episode_name, shorten
 
 ON_GROWTH = (
-    "Growth is the change in settled value, unclipped. A share is of clairvoyant's gain over the growth that scores "
-    "zero, and can pass 100%."
+    "Growth is the change in settled value, unclipped, less what the rest of a term cut short would have cost. "
+    "A share is of clairvoyant's gain over the growth that scores zero, and can pass 100%."
 )
 
 
@@ -44,7 +44,8 @@ def result(term: Term) -> str:
         parts.append(f"composite {part(own.composite)}")
     if own.growth_usd is not None:
         share = "" if own.share is None else f" ({ratio(own.share)} of clairvoyant's gain)"
-        parts.append(f"growth {money(own.growth_usd)}{share}")
+        forfeit = f" after a forfeit of {money(term.forfeit_usd)}" if term.forfeit_usd else ""
+        parts.append(f"growth {money(own.growth_usd)}{forfeit}{share}")
     if term.cut_short:
         parts.append(ending(term.ending, term.windows_played, term.windows))
     return ", ".join(parts)
@@ -75,7 +76,7 @@ def cautions(summaries: Sequence[Figures]) -> Iterator[str]:
     for key, store in stores.items():
         counts = [wording.count(store[how], f"{how} term") for how in ("suspended", "unfinished") if store[how]]
         if counts:
-            yield f"{key} has {' and '.join(counts)} in the store. A term cut short is graded as it stood."
+            yield f"{key} has {' and '.join(counts)} in the store. A term cut short forfeits the cost of the rest."
     if warned := {task for store in stores.values() for task in store["warnings"]}:
         yield f"Calibration warns of {wording.count(len(warned), 'store task')}, where a pass or a fail says little."
 

@@ -64,6 +64,7 @@ def term(name, score=0.79, trial=1, *, growth=8000, days=30, store=(), **given):
         "growth_cents": growth * 100,
         "windows_played": days,
         "windows": days,
+        "days": days,
         "composite": score,
         "business": (growth / months - 1000) / 10_000,
         "reliability": 0.9,

@@ -42,7 +42,8 @@ def test_the_report_reads_all_that_it_needs_from_a_real_grade(make):
     page = as_html(runs, [{**summary, "gates": []}]).decode()
 
     store, entry = summary["store"], stored["store"]
-    assert store["growth_usd"] == entry["growth_cents"] / 100
+    assert store["forfeit_usd"] == entry["forfeit_cents"] / 100 > 0
+    assert store["growth_usd"] == pytest.approx((entry["growth_cents"] - entry["forfeit_cents"]) / 100)
     assert store["growth_per_30_days_usd"] == pytest.approx(15 * store["growth_usd"])
     assert store["anchors"].keys() == entry["anchors"].keys()
     assert store["anchors"]["clairvoyant"]["growth_usd"] == entry["anchors"]["clairvoyant"]["growth_cents"] / 100
@@ -77,9 +78,21 @@ def test_neither_a_year_nor_more_trials_weigh_more_in_the_overall_figures(make):
 
 
 def test_stopping_early_does_not_raise_the_growth_per_30_days(make):
-    stopped = make.term("steady/7", 0.1, growth=2000, store={"status": "open", "curves": make.curves(3, 4, 2000)})
+    early = {"status": "open", "curves": make.curves(3, 4, 2000), "anchors": {}}
+    stopped = make.term("steady/7", 0.1, growth=2000, store=early)
 
     assert summarise(make.run([stopped]))["store"]["growth_per_30_days_usd"] == 2000
+
+
+def test_an_agent_that_quits_early_is_shown_with_the_rest_of_the_term_taken_off(report, make):
+    make.stored([make.term("steady/7", 0.3, growth=9000, store={"status": "open", "forfeit_cents": 300_000})])
+
+    shown, [row] = report("run", *EVERY_FORM), rows()
+
+    assert "steady A $6,000 $8,000 $11,000 50% 0/1" in shown.lines
+    assert (float(row["growth_usd"]), float(row["forfeit_usd"])) == (6000, 3000)
+    for name in ("out.html", "out.xml"):
+        assert "growth $6,000 after a forfeit of $3,000 (50% of" in Path(name).read_text(encoding="utf-8")
 
 
 def test_there_is_no_share_where_clairvoyant_gains_next_to_nothing(make):
