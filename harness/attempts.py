@@ -71,14 +71,6 @@ class Attempt:
     harness_settings: Mapping[str, Any] | None = None
     """How the harness was set up, with no key, token or path."""
     reminded: bool = False
-    prompts: int = 0
-    """How many times it was prompted to go on with a term."""
-    resumed: int = 0
-    """How many times the episode was taken up from its journal. The account is of all its parts."""
-    carried_usd: float = field(default=0, compare=False)
-    """What the parts before this try had cost."""
-    spoilt: bool = field(default=False, compare=False)
-    """With an error: the agent had tools that it should not have had, so its calls may not be taken up again."""
     steps: Sequence[Step] = field(default=(), repr=False, compare=False)
     retry_after: float | None = field(default=None, compare=False)
     """Seconds that the endpoint asked to be left alone for, with an error."""
@@ -88,6 +80,14 @@ class Attempt:
     """Seconds of a turn that were spent waiting out a rate limit, and so are not charged to the agent."""
     secrets: frozenset[str] = field(default=frozenset(), repr=False, compare=False)
     """Tokens and logins that the agent was given, besides those in the environment. None of them is stored."""
+    prompts: int = 0
+    """How many times it was prompted to go on with a term."""
+    resumed: int = 0
+    """How many times the episode was taken up from its journal. The account is of all its parts."""
+    carried_usd: float = field(default=0, compare=False)
+    """What the parts before this try had cost."""
+    spoilt: bool = field(default=False, compare=False)
+    """With an error: the agent had tools that it should not have had, so its calls may not be taken up again."""
 
     @property
     def replies(self) -> int:

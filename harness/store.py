@@ -1,7 +1,7 @@
 """The run store: one SQLite file in the run's folder, to which each episode is added as it ends, and its trajectories.
 
-Format 1 lacks the columns from `request` to `resumed`. Its content version is older, so it is read and never added to.
-Format 2 lacks the last two of those, and gains them if it is added to.
+Format 1 lacks the columns from `request` to `resumed`, and format 2 the last two of those. Their content versions are
+older, so the runner adds to neither. Format 2 gains its columns if it is opened under its own content version.
 """
 
 import asyncio

@@ -6,9 +6,10 @@ from pathlib import Path
 
 import pytest
 
-from workfloor.harness import runner
+from workfloor.harness.reports.summary import summarise
 from workfloor.harness.runs import Attempt, Record, Settings
 from workfloor.harness.store import FORMAT_VERSION, open_store, read_logs, read_run
+from workfloor.scenarios.stored import content_version
 from workfloor.shared_state.errors import DamagedStateError, InputError, VersionError
 
 SETTINGS = Settings("a/*", "claude-code")
@@ -112,32 +113,46 @@ async def test_a_newer_store_asks_for_an_upgrade(stored):
         await read_run(stored.parent)
 
 
-async def test_a_run_of_format_1_is_read_whole_and_is_not_added_to(tmp_path):
-    sample = Path(__file__).parents[1] / "samples/run-format-1.sql"
-    with closing(sqlite3.connect(tmp_path / "run.db")) as connection:
+def unpack_sample(version, folder):
+    """Each sample is a dump of a run that was made by the last Workfloor to write its format. Gives its episodes."""
+    sample = Path(__file__).parents[1] / f"samples/run-format-{version}.sql"
+    with closing(sqlite3.connect(folder / "run.db")) as connection:
         connection.executescript(sample.read_text(encoding="utf-8"))
+        assert connection.execute("PRAGMA user_version").fetchone() == (version,)
         connection.row_factory = sqlite3.Row
-        rows = [dict(row) for row in connection.execute("SELECT * FROM episodes ORDER BY task")]
+        return [dict(row) for row in connection.execute("SELECT * FROM episodes ORDER BY task")]
+
+
+@pytest.mark.parametrize("version", range(1, FORMAT_VERSION))
+async def test_a_run_of_an_earlier_format_is_read_whole_and_reported_on_but_not_resumed(tmp_path, version):
+    rows = unpack_sample(version, tmp_path)
+    before = (tmp_path / "run.db").read_bytes()
 
     run = await read_run(tmp_path)
 
-    assert len(rows) == run.planned == 5
-    for row, record in zip(rows, [each.as_json() async for each in read_logs(run)], strict=True):
-        expected = {**row, "grade": json.loads(row["grade"]), "calls": json.loads(row["calls"])}
-        assert {name: record[name] for name in row} == expected
+    assert len(rows) == run.planned == summarise(run)["episodes"] == 5
+    in_json = {"grade", "calls", "statuses", "failure_kinds", "baselines", "usage", "harness_settings"}
+    for row, record in zip(rows, [json.dumps(each.as_json()) async for each in read_logs(run)], strict=True):
+        expected = {name: json.loads(value) if name in in_json else value for name, value in row.items()}
+        assert json.loads(record).items() >= expected.items()
     with pytest.raises(VersionError, match="can still be reported on"):
-        await runner.run(run.settings, tmp_path)
+        async with open_store(tmp_path, run.settings, content_version(), run.planned):
+            pass
+    assert (tmp_path / "run.db").read_bytes() == before
 
 
-async def test_a_run_of_format_2_is_read_whole_and_can_be_added_to(stored):
-    with closing(sqlite3.connect(stored)) as connection, connection:
-        for column in ("prompts", "resumed"):
-            connection.execute(f"ALTER TABLE episodes DROP COLUMN {column}")
-        connection.execute("UPDATE run SET settings = json_remove(settings, '$.max_prompts', '$.term_timeout')")
-        connection.execute("PRAGMA user_version = 2")
-    later = replace(record(), trial=2, attempt=Attempt(prompts=3, resumed=1))
+async def test_a_store_of_format_2_gains_the_new_columns_when_it_is_added_to(tmp_path):
+    unpack_sample(2, tmp_path)
+    run = await read_run(tmp_path)
+    later = replace(record(), attempt=Attempt(prompts=3, resumed=1))
 
-    assert (await read_run(stored.parent, logs_of="a/b/1")).records == [record()]
-    async with opened(stored.parent) as store:
+    async with open_store(tmp_path, run.settings, run.content_version, run.planned) as store:
         await store.add(later)
-    assert (await read_run(stored.parent, logs_of="a/b/1")).records == [record(), later]
+
+    assert (await read_run(tmp_path, logs_of=later.task)).records == [later, *run.records]
+
+
+def test_an_attempts_earlier_fields_keep_their_places():
+    attempt = Attempt("error", None, "Busy.", None, None, None, None, None, (), None, True, (), 30, True, 5)
+
+    assert (attempt.retry_after, attempt.uncounted, attempt.waited, attempt.resumed) == (30, True, 5, 0)
