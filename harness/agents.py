@@ -38,6 +38,7 @@ class Kind:
     switches: frozenset[str]
     """Those of `SWITCHES` that mean something to it."""
     store_only: bool = False
+    finishes_alone: bool = False
 
 
 _ANY_MODEL = frozenset({"plan", "thinking", "max_cost", "price"})
@@ -56,7 +57,7 @@ KINDS = {
     "planner-executor": Kind("designs.speaker", _TWO_MODELS),
     "decompose": Kind("designs.speaker", _TWO_MODELS),
     "principal-assistant": Kind("designs.speaker", _TWO_MODELS),
-    "triage-plus-model": Kind("designs.triage_plus_model", _ONE_MODEL, store_only=True),
+    "triage-plus-model": Kind("designs.triage_plus_model", _ONE_MODEL, store_only=True, finishes_alone=True),
     **{name: Kind(None, frozenset(), store_only=name in ANCHORS) for name in SCRIPTS},
 }
 _FUNCTION = Kind("functions", _ANY_MODEL)
@@ -122,13 +123,17 @@ def require_prices(settings: Settings, needed_by: str) -> None:
 
 def check_agent(settings: Settings) -> None:
     """Raises InputError for what is wrong with the settings alone, without starting the agent."""
+    _check_switches(settings)
+    if kind_of(settings.agent).store_only:
+        require_store_tasks(settings)
+
+
+def _check_switches(settings: Settings) -> None:
     idle = SWITCHES - kind_of(settings.agent).switches
     if given := sorted(idle & settings.chosen().keys()):
         takers = ", ".join(name for name, kind in KINDS.items() if given[0] in kind.switches)
         raise InputError(f"{option(given[0])} means nothing to {settings.agent}. It is for: {takers}.")
     settings.require_no_secret()
-    if kind_of(settings.agent).store_only:
-        require_store_tasks(settings)
     if settings.max_cost is not None:
         require_prices(settings, "--max-cost")
 
@@ -140,12 +145,14 @@ async def open_agent(settings: Settings) -> AsyncIterator[Agent]:
     Raises:
         InputError: There is no such agent, a setting does not suit it, or it lacks a program or a key.
     """
-    check_agent(settings)
+    # The pattern is left alone: it may name a scenario file that a node of a cluster does not have.
+    _check_switches(settings)
     if settings.agent in SCRIPTS:
         yield Scripted(SCRIPTS[settings.agent], _ANCHOR_OF.get(settings.agent))
         return
+    kind = kind_of(settings.agent)
     async with open_speaker(settings) as speaker:
-        yield Conversing(speaker, settings, roles=2 if "planner_model" in kind_of(settings.agent).switches else 1)
+        yield Conversing(speaker, settings, 2 if "planner_model" in kind.switches else 1, kind.finishes_alone)
 
 
 def open_speaker(settings: Settings) -> AbstractAsyncContextManager[Speaker]:

@@ -13,12 +13,13 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any, Self
 
+from workfloor.harness.carried_scenarios import learn_scenarios, scenario_texts
 from workfloor.harness.play import prepare_term
 from workfloor.harness.redaction import redact
 from workfloor.harness.runner import Player, open_local_player
 from workfloor.harness.runs import Record
 from workfloor.harness.settings import Settings
-from workfloor.scenarios.catalogue import TaskInfo
+from workfloor.scenarios.catalogue import TaskInfo, tasks
 from workfloor.scenarios.stored import content_version
 from workfloor.shared_state.errors import InputError
 
@@ -39,6 +40,7 @@ class Orders:
     """Those of a user's own agent, with the hash of each that must be the same on every node."""
     variables: Mapping[str, str] = field(repr=False)
     run_folder: Path | None = None
+    scenarios: Mapping[str, str] = field(default_factory=dict)
 
     @classmethod
     def from_here(cls, settings: Settings, run_folder: Path | None = None) -> Self:
@@ -46,7 +48,8 @@ class Orders:
         if settings.agent == "opencode" and (named := re.match(r"(\w+)[\w-]*/", settings.model or "")):
             providers.append((f"{named[1].upper()}_",))
         variables = {name: os.environ[name] for provider in providers for name in _names(provider, os.environ)}
-        return cls(settings, _versions(), str(Path.cwd()), _own_files(settings), variables, run_folder)
+        scenarios = scenario_texts(tasks(settings.pattern))
+        return cls(settings, _versions(), str(Path.cwd()), _own_files(settings), variables, run_folder, scenarios)
 
 
 class Worker:
@@ -66,6 +69,7 @@ class Worker:
         with suppress(OSError):
             os.chdir(orders.folder)
         _require_files(orders.files)
+        learn_scenarios(orders.scenarios)
         _take_variables(orders.variables)
         _redact_log()
         self._player = asyncio.get_running_loop().create_future()

@@ -109,6 +109,8 @@ class Conversing:
     speaker: Speaker
     settings: Settings
     roles: int = 1
+    finishes_alone: bool = False
+    """Whether it can play the rest of a term when its model has no replies or money left."""
 
     async def attempt(self, episode: Episode, task_id: str, history: "History | None" = None) -> Attempt:
         """`history` is for an episode with a term that is journalled, and perhaps part of the way through."""

@@ -76,14 +76,17 @@ class LongEpisode:
         if self._episode.done and not last.spoilt:
             # The fault cost the agent no more than its last word.
             return "finished"
-        # A fault ends the try in which it struck, and is no reason to end the next.
-        return "error" if self._conversation else self._limits.spent()
+        if self._conversation:
+            # A fault ends the try in which it struck, and is no reason to end the next.
+            return "error"
+        spent = self._limits.spent()
+        return None if self._agent.finishes_alone and spent != "time" else spent
 
     async def _open(self, conversation: Conversation) -> None:
         history, self._conversation = self._history, conversation
         if hasattr(conversation, "notes"):
             conversation.notes = history.notes
-        opening = terms.reopening(self._request, self._term, history.notes) if history.turns else self._request
+        opening = terms.reopening(self._request, self._term) if history.turns else self._request
         await self._take_turn(conversation, opening)
 
     async def _take_turn(self, conversation: Conversation, message: str) -> None:

@@ -4,6 +4,7 @@ import json
 from dataclasses import dataclass
 from pathlib import Path
 
+from workfloor.harness.carried_scenarios import recall_scenarios
 from workfloor.harness.play import begin, judge
 from workfloor.harness.redaction import MARK
 from workfloor.harness.runs import Record, Run
@@ -39,6 +40,7 @@ async def regrade(folder: Path) -> list[Regraded]:
             f"{folder} was run on content version {run.content_version}, and this Workfloor has {content_version()}. "
             "Its tasks may have changed, so only the version that made it can regrade it. Its stored grades stand."
         )
+    recall_scenarios(run)
     try:
         return [_regrade(run, record) async for record in read_logs(run)]
     except (KeyError, TypeError) as error:

@@ -6,7 +6,7 @@ import gc
 import math
 import signal
 import sys
-from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine, Iterator
+from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine, Iterable, Iterator
 from contextlib import AbstractAsyncContextManager, asynccontextmanager
 from dataclasses import dataclass, replace
 from functools import partial
@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import Any
 
 from workfloor.harness.agents import SCRIPTS, check_agent, open_agent, require_prices
+from workfloor.harness.carried_scenarios import keep_scenarios
 from workfloor.harness.play import play
 from workfloor.harness.runs import Record, Run
 from workfloor.harness.settings import Settings
@@ -96,6 +97,15 @@ def chosen_tasks(settings: Settings) -> list[TaskInfo]:
     return chosen
 
 
+def require_same_tasks(run: Run, chosen: Iterable[TaskInfo]) -> None:
+    """Raises InputError if the run has played a task that its pattern does not give now."""
+    if others := {record.task for record in run.records} - {task.id for task in chosen}:
+        raise InputError(
+            f"{run.folder} holds episodes of {min(others)}, which {run.settings.pattern!r} no longer gives. "
+            "If its scenario file was edited, undo that or give another --out."
+        )
+
+
 async def run(
     settings: Settings,
     folder: Path,
@@ -126,11 +136,8 @@ async def run(
         open_player(settings, pace, folder.absolute()) as player,
         open_store(folder, settings, content_version(), len(plan)) as store,
     ):
-        if others := {record.task for record in store.run.records} - {task.id for task in chosen}:
-            raise InputError(
-                f"{folder} holds episodes of {min(others)}, which {settings.pattern!r} no longer gives. "
-                "If its scenario file was edited, undo that or give another --out."
-            )
+        require_same_tasks(store.run, chosen)
+        keep_scenarios(folder, chosen)
         if begun:
             begun(store.run)
         earlier = {(record.task, record.trial): record for record in store.run.records}

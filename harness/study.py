@@ -12,7 +12,7 @@ from workfloor.harness.agents import SCRIPTS, require_prices
 from workfloor.harness.progress import run_with_progress
 from workfloor.harness.reports.files import list_cells
 from workfloor.harness.reports.statistics import DETECTION_ASSUMPTIONS, smallest_detectable_difference
-from workfloor.harness.runner import Pace, open_player
+from workfloor.harness.runner import Pace, open_player, require_same_tasks
 from workfloor.harness.settings import Settings
 from workfloor.harness.store import STORE, read_run
 from workfloor.harness.study_cells import Cell, beside
@@ -119,6 +119,7 @@ async def _standing(cell: Cell, folder: Path) -> Standing:
             f"{folder} was run on content version {run.content_version}, and this Workfloor has {content_version()}, "
             "so its tasks may differ. It can still be reported on. Give another --out for a new study."
         )
+    require_same_tasks(run, cell.tasks)
     done = sum(record.outcome != "error" for record in run.records)
     return Standing(cell, folder, done, run.spent_usd)
 

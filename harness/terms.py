@@ -18,12 +18,11 @@ LAST_CALLS = 10
 """An agent that makes more than this after the end is stopped."""
 
 _STANDING = (
-    "The term is not over. It is {term.now}, in window {term.window} of {term.windows}, "
+    "{term.now}, in window {term.window} of {term.windows}, "
     "with {term.operations_left} of this window's {term.operations} operations left."
 )
 _GO_ON = "Time passes only as you use the tools. Go on until a result says that the term has ended."
 _TAKEN_UP = "You began this work in an earlier conversation, which is lost. All that you did there stands."
-_NOTES = "The notes that you had kept by then:"
 
 
 def has_term(task: TaskInfo) -> bool:
@@ -55,9 +54,12 @@ def term_limits(settings: Settings, term: Term, roles: int = 1) -> Limits:
 
 
 def prompt_to_go_on(term: Term) -> str:
-    return f"{_STANDING.format(term=term)} {_GO_ON}"
+    return f"The term is not over. It is {_STANDING.format(term=term)} {_GO_ON}"
 
 
-def reopening(request: str, term: Term, notes: str) -> str:
-    """The first message of a conversation that takes an episode up part of the way through."""
-    return "\n\n".join([request, f"{_TAKEN_UP} {prompt_to_go_on(term)}", *([_NOTES, notes] if notes else [])])
+def reopening(request: str, term: Term) -> str:
+    """The first message of a conversation that takes an episode up part of the way through.
+
+    It outlasts every compaction, so it holds no notes, and nothing else that would later be untrue.
+    """
+    return f"{request}\n\n{_TAKEN_UP} This one began at {_STANDING.format(term=term)} {_GO_ON}"

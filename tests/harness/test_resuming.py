@@ -53,14 +53,14 @@ async def test_a_resumed_episode_has_the_log_and_the_grade_of_one_that_was_never
     assert (tuple(told), resumed.trajectory["extra"]["resumed"]) == (FIRST_HALF, 1)
 
 
-async def test_the_new_conversation_has_the_request_the_standing_and_the_notes(task, tmp_path):
+async def test_the_new_conversation_is_told_the_standing_and_handed_the_notes_apart(task, tmp_path):
     await interrupt(task, tmp_path, *FIRST_HALF, notes="Coats sell.")
     keeper = Keeper(turn(*SECOND_HALF))
 
     record = await keeper.play(task, tmp_path)
 
     [opening] = keeper.heard
-    assert opening.startswith(record.request) and "in window 3 of 4" in opening and opening.endswith("Coats sell.")
+    assert opening.startswith(record.request) and "in window 3 of 4" in opening and "Coats sell." not in opening
     assert keeper.conversations[0].notes == "Coats sell."
 
 
@@ -201,7 +201,9 @@ def test_a_real_run_that_is_killed_goes_on_from_its_last_call(task, tmp_path):
     assert (tools_of(record), record.attempt.resumed, record.attempt.prompts) == ((*FIRST_HALF, *SECOND_HALF), 1, 1)
     assert record.attempt.usage[0].requests == len(model.requests) - 1
     opening = model.requests[6]
-    assert opening.turn == 0 and opening.holds("in window 3 of 4") and opening.holds("Coats sell.")
+    assert (
+        opening.turn == 0 and opening.holds("in window 3 of 4") and json.dumps(opening.body).count("Coats sell.") == 1
+    )
     steps = trajectory_in(tmp_path / "run", record.task)["steps"]
     assert tuple(call["function_name"] for step in steps for call in step.get("tool_calls", ())) == tools_of(record)
     assert not (tmp_path / "run" / JOURNALS).exists()

@@ -9,6 +9,7 @@ import pytest
 
 from atif import require_atif
 from scripted.wire import INPUT_TOKENS, OUTPUT_TOKENS
+from short_terms import A_DOLLAR
 from stored_runs import records_in, trajectory_in
 from workfloor.harness import runner
 from workfloor.harness.agents import open_agent
@@ -396,6 +397,25 @@ async def test_a_try_that_is_taken_up_keeps_the_holds_and_the_decisions_and_asks
     assert model.requests[-1].holds("You said: Dearer.")
     assert last_prices == prices
     assert second.input_tokens == 3 * INPUT_TOKENS
+
+
+@pytest.mark.parametrize(("stop", "limits"), [("cost", {"max_cost": 1}), ("time", {"term_timeout": 60})])
+async def test_after_a_crash_the_routine_finishes_the_term_unless_time_is_spent(model, tmp_path, stop, limits):
+    settings = settings_for(model.script(agent=[DONE]), price="1,1", **limits)
+    journal = Journal(tmp_path, settings, TASK, 1)
+    episode, history = take_up(journal, lambda: shop(alert(1)))
+    with episode, closing(journal), episode.dispatcher.watched(history.add_call):
+        history.begin_turn(episode.request, prompt=False)
+        history.add_spending(1, [A_DOLLAR])
+        episode.call("end_window")
+
+    episode, history = take_up(journal, lambda: shop(alert(1)))
+    history.turns[-1].seconds = 60
+    with episode, closing(journal):
+        async with open_agent(settings) as agent:
+            attempt = await agent.attempt(episode, TASK, history)
+
+        assert (attempt.stop, episode.done, attempt.cost_usd, model.requests) == (stop, stop == "cost", 1, [])
 
 
 def test_a_run_stores_the_tokens_the_cost_and_a_trajectory_of_every_call(model, tmp_path, api):
