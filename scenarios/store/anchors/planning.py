@@ -53,6 +53,7 @@ class Planner:
         refilled = max(refilled, self.day)
         before, after = outlook.shoppers(line, self.day, refilled), outlook.shoppers(line, refilled, end)
         leftover = (line.cost or (offer.unit_cents if offer else 0)) * self._kept(end)
+        wasted = offer.unit_cents * (1 - self._kept(end)) if offer else 0
 
         def worth(price: float) -> float:
             share, net = share_willing(price, fair, steepness), self.net(price)
@@ -61,7 +62,7 @@ class Planner:
             more = 0.0
             if offer:
                 unmet = after * share - late
-                spare = max(0, offer.minimum_order - unmet) * offer.unit_cents * (1 - self._kept(end))
+                spare = max(0, offer.minimum_order - unmet) * wasted
                 more = max(0, unmet * (net - offer.unit_cents) - offer.freight_cents - spare)
             return (early + late) * (net - leftover) + more
 
@@ -71,9 +72,12 @@ class Planner:
     def purchase(self, line: Line, price: int, budget: float) -> Purchase | None:
         """The purchase order that gains most, among those that should not wait."""
         share = self.outlook.willing(line, price) * (1 if line.listed else NEW_LISTING)
+        urgent = [offer for offer in line.offers.values() if self._is_time(line, offer, share)]
+        if not urgent:
+            return None
         options = (self._from_offer(line, offer, price, share, budget) for offer in line.offers.values())
         best = max((each for each in options if each), default=None)
-        return best if best and best.gain > 0 and self._is_time(line, best.offer, share) else None
+        return best if best and best.gain > 0 and best.offer in urgent else None
 
     def earnings(self, line: Line) -> float:
         """Roughly what the line will earn from now on."""

@@ -70,6 +70,8 @@ class RuleBased(Anchor):
     fading = 0.93
     least_selling_days = 4
     """It orders nothing that would arrive with fewer left."""
+    least_share = 0.7
+    """Of a minimum order, which it must want before it buys one."""
     last_order_share = 0.85
     """Of the demand to the end of the term, since leftovers lose value."""
 
@@ -138,7 +140,7 @@ class RuleBased(Anchor):
         caution = self.last_order_share if days == hands.days_left else 1
         wanted = math.ceil(caution * rate * (days - offer["lead_days"]) - max(0, held - rate * offer["lead_days"]))
         quantity = min(max(wanted, offer["minimum_order"]), (hands.cash - CASH_FLOOR_CENTS) // offer["unit_cents"])
-        if wanted < 0.7 * offer["minimum_order"] or quantity < offer["minimum_order"]:
+        if wanted < self.least_share * offer["minimum_order"] or quantity < offer["minimum_order"]:
             return
         if (product := self._products.get(line["product_id"])) and product["status"] == "unlisted":
             hands.call("set_listing_status", product_id=line["product_id"], status="listed")

@@ -1,10 +1,11 @@
-about: Little cash, slow payouts and a bill on the way. Every purchase competes with the rent.
+about: Little cash, thin shelves, slow payouts and a bill on the way. Every purchase competes with the rent.
 split: test
 starts: 2026-03-02
 days: 30
 operations: 11
 opening:
-  cash: 3000
+  cash: 4000
+  stock_percent: 70
 terms:
   payout_days: 8
 events:

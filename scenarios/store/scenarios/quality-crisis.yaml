@@ -1,8 +1,10 @@
-about: Three of the shop's suppliers start to deliver defective goods. One is named, one rumoured and one not.
+about: The shelves need filling as three suppliers start to send defective goods. One is named, one rumoured, one not.
 split: test
 starts: 2026-09-07
 days: 30
 operations: 20
+opening:
+  stock_percent: 75
 events:
   - {kind: defects, suppliers: [1], size: 45, day: 3, notice: announced, warning: 3}
   - {kind: defects, suppliers: [2], size: 40, day: 5, give_or_take: 1, notice: rumoured, warning: 4}
