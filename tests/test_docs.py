@@ -1,10 +1,14 @@
 import re
 from pathlib import Path
+from statistics import mean
 
 import pytest
 
 import workfloor
 from workfloor.scenarios.catalogue import family_names, load_family
+from workfloor.scenarios.store.calibration import WORKING
+from workfloor.scenarios.store.calibrations import shipped
+from workfloor.scenarios.store.library import find_scenario
 from workfloor.servers.registry import load_server
 
 ROOT = Path(__file__).parent.parent
@@ -23,6 +27,37 @@ def test_the_readmes_python_example_passes_its_task(capsys):
 def test_the_readme_gives_the_present_counts():
     tools, tasks, families = len(load_server("itsm").tools), len(workfloor.tasks("itsm/*")), len(family_names("itsm"))
     assert f"{tools} tools, four companies, and {tasks} pinned tasks in {families} families" in read("README.md")
+
+
+def test_the_stores_example_plays_its_term_and_its_rewards_are_the_growth():
+    (example,) = re.findall(r"```python\n(.*?)```", read("docs/store.md"), re.DOTALL)
+    names = {}
+    exec(f"{example}    store = episode.grade().as_json()['store']", names)
+    assert (names["store"]["continuity"], names["store"]["growth_cents"]) == (1, round(100 * names["dollars"]))
+
+
+def test_the_stores_page_names_every_tool_and_gives_the_shipped_results():
+    page = read("docs/store.md")
+    assert [name for name in load_server("store").tools if f"`{name}`" not in page] == []
+    assert [row for row in store_results() if row not in page] == []
+
+
+def store_results():
+    tasks = sorted(workfloor.tasks("store/*"), key=lambda task: task.split)
+    for name in dict.fromkeys(task.family for task in tasks):
+        scenario, seeds = find_scenario(name), [shipped()[task.id] for task in tasks if task.family == name]
+        scores = [f"{mean(each.composites[anchor] for each in seeds):.2f}" for anchor in ("absentee", *WORKING)]
+        mark = f"{mean(each.pass_mark for each in seeds):.2f}"
+        grew = [f"{mean(each.growth(name) for each in seeds) / 100:,.0f}" for name in ("smart-triage", "clairvoyant")]
+        cells = (
+            f"`{name}`",
+            scenario.split,
+            f"{scenario.terms.days} / {scenario.terms.operations}",
+            *scores,
+            mark,
+            *grew,
+        )
+        yield f"| {' | '.join(cells)} |"
 
 
 def test_the_manual_lists_every_family_with_its_split():
