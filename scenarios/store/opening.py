@@ -16,7 +16,7 @@ from workfloor.shared_state import clock, storage
 from workfloor.shared_state.state import State
 from workfloor.shared_state.store import purchases, stock
 from workfloor.shared_state.store import tables as t
-from workfloor.shared_state.store.shop import SHOP_ID, STAR, Shop
+from workfloor.shared_state.store.shop import HANDOVER, SHOP_ID, STAR, Shop
 
 OPENING_TIME = "T08:00:00Z"
 
@@ -41,6 +41,8 @@ def open_shop(scenario: Scenario, seed: int) -> State:
     _hand_over(shop.at(clock.shift(shop.now, minutes=-1)), market, scenario.opening)
     state.update(t.shop, SHOP_ID, operations_left=scenario.terms.operations)
     begin_day(shop, market)
+    last_entry = state.value("SELECT max(rowid) FROM store_ledger")
+    state.set_meta(HANDOVER, {"last_entry": last_entry, "at_salvage_cents": shop.net_assets_at_salvage})
     record_window(shop, 0)
     state.connection.execute("COMMIT")
     return state

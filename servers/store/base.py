@@ -27,13 +27,16 @@ and all money in the tools is whole cents.
 - Work alone until the header shows the status `ended` or `suspended`. Nobody will answer questions. The score is read \
 from the shop's records; there is nothing to submit or to decline.
 - Where a list names its columns, each item is a row of values in that order.
-- Several calls can be sent together, but once a window's operations are spent, the next call is in the next window.
+- Several calls can be sent together, but once a window's operations are spent, the next call is in the next window. \
+The header on its last operation shows the next window already.
 
 {handbook}"""
 
 server = Server("store", t.ALL, POLICY, free=("store_status",), simulation=Windows, people=t.staff, prompt=_PROMPT)
 
-Limit = Annotated[int, integer("limit", "How many rows.", minimum=1, maximum=MOST_ROWS)]
+Limit = Annotated[
+    int, integer("limit", "How many rows, up to 100. The rest are on the next page.", minimum=1, maximum=MOST_ROWS)
+]
 Offset = Annotated[int, integer("offset", "How many rows to skip: the last page's next_offset.", maximum=10**6)]
 Category = Annotated[str | None, choice("category", t.CATEGORIES)]
 ProductId = Annotated[str, reads(t.products)]

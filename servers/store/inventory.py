@@ -47,7 +47,7 @@ def list_inventory(
 ) -> Row:
     """List each product's stock and recent sales. Units that are available are on hand and not reserved for an order.
     A role that buys also gets the SKU that it was last bought as, with today's terms; unit_cents is null if that SKU
-    can no longer be ordered. get_product gives the stock of each variant."""
+    can no longer be ordered. list_products has the titles, and get_product the stock of each variant."""
     costs = {
         "stock_cents": "p.stock_cents",
         "sku_id": "k.id",

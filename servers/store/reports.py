@@ -21,7 +21,7 @@ from workfloor.servers.tool import Context
 from workfloor.shared_state import clock
 from workfloor.shared_state.schema import Row, choice, day, integer
 from workfloor.shared_state.store import tables as t
-from workfloor.shared_state.store.shop import Shop
+from workfloor.shared_state.store.shop import HANDOVER, Shop
 from workfloor.shared_state.store.terms import MOST_LISTINGS
 
 Days = Annotated[int, integer("days", "How far back to look.", minimum=1, maximum=2_000)]
@@ -51,28 +51,31 @@ _FIGURES = {
 }
 _MOVED = """
     SELECT account, sum(cents) FROM (
-        SELECT debit AS account, cents FROM store_ledger WHERE at > ?1
-        UNION ALL SELECT credit, -cents FROM store_ledger WHERE at > ?1
+        SELECT debit AS account, cents FROM store_ledger WHERE {period}
+        UNION ALL SELECT credit, -cents FROM store_ledger WHERE {period}
     ) GROUP BY account
 """
 
 
 @server.reads(KEEP_BOOKS)
-def finance_summary(context: Context, days: Days = 30) -> Row:
-    """Get the assets now, what the goods would fetch at settlement, the payouts to come, and income and expenses over
-    the last days."""
+def finance_summary(context: Context, days: Days | None = None) -> Row:
+    """Get the assets now, what the goods would fetch at settlement, the payouts to come, and income and expenses in
+    the term so far, or over the last days. Days before the term hold the former owner's trade and the handover."""
     shop = Shop(context.state)
-    moved = dict(shop.execute(_MOVED, (clock.shift(shop.now, days=-days),)))
+    if days:
+        period, start = "at > ?1", clock.shift(shop.now, days=-days)
+    else:
+        period, start = "rowid > ?1", context.state.meta(HANDOVER)["last_entry"]
+    moved = dict(shop.execute(_MOVED.format(period=period), (start,)))
     income = {name: -moved.get(name, 0) for name in t.INCOME}
     expenses = {name: moved.get(name, 0) for name in t.EXPENSES}
     assets = {name: shop.balance(name) for name in t.ASSETS}
     payouts = shop.execute(
         "SELECT substr(payout_at, 1, 10), sum(payout_cents) FROM store_orders WHERE payout_at > '' GROUP BY 1"
     )
-    salvage = sum(assets[name] * shop.terms.salvage_percent // 100 for name in ("stock", "in_transit"))
     return {
         "assets_cents": assets,
-        "goods_at_salvage_cents": salvage,
+        "goods_at_salvage_cents": shop.goods_at_salvage,
         "payouts_due_cents": dict(payouts),
         "days": days,
         "income_cents": income,

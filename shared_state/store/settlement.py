@@ -2,7 +2,7 @@
 
 from workfloor.shared_state.store import orders
 from workfloor.shared_state.store import tables as t
-from workfloor.shared_state.store.shop import Shop
+from workfloor.shared_state.store.shop import GOODS, Shop
 from workfloor.shared_state.store.terms import percent_up
 
 _TO_COME_BACK = """
@@ -29,6 +29,6 @@ def settle(shop: Shop) -> None:
     refunds, restocked = shop.execute(_TO_COME_BACK).fetchone()
     shop.post("refunds", "cash", refunds, "Items still to come back")
     shop.post("stock", "cost_of_goods", restocked, "Items still to come back")
-    for account in ("stock", "in_transit"):
+    for account in GOODS:
         loss = percent_up(shop.balance(account), 100 - shop.terms.salvage_percent)
         shop.post("write_downs", account, loss, "Written down to salvage value")

@@ -8,6 +8,10 @@ from workfloor.shared_state.store.terms import dollars, terms_in
 
 SHOP_ID = t.shop.id(1)
 
+GOODS = ("stock", "in_transit")
+HANDOVER = "handover"
+"""In `_meta`: the number of the last ledger entry before the term, and the net assets at salvage then."""
+
 STAR = 10_000
 REVIEWS_REMEMBERED = 40
 STARS = {
@@ -46,6 +50,14 @@ class Shop:
     def net_assets(self) -> int:
         """By the books, which carry stock at cost. The shop owes nothing but an overdraft, which is negative cash."""
         return int(self.state.value(_NET_ASSETS))
+
+    @property
+    def goods_at_salvage(self) -> int:
+        return sum(self.balance(account) * self.terms.salvage_percent // 100 for account in GOODS)
+
+    @property
+    def net_assets_at_salvage(self) -> int:
+        return self.cash + self.balance("receivable") + self.goods_at_salvage
 
     def balance(self, account: str) -> int:
         return int(self.state.value("SELECT balance_cents FROM store_accounts WHERE name = ?", account))

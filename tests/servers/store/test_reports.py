@@ -5,8 +5,8 @@ from datetime import timedelta
 
 import pytest
 
-from shops import records, sums
-from workfloor.scenarios.store.scenario import Event
+from shops import Keeper, records, sums
+from workfloor.scenarios.store.scenario import Event, Opening
 from workfloor.shared_state import clock
 from workfloor.shared_state.store import tables as t
 from workfloor.shared_state.store.terms import dollars
@@ -129,6 +129,7 @@ def test_store_status_counts_what_is_waiting(lived_in):
     ends = clock.shift(status.pop("header")["time"], hours=12)
     orders, returns = state.find(t.orders, status="open"), state.find(t.returns, status="open")
     listed = lived_in.rows("list_products", status="listed")
+    assert status.pop("net_assets_at_salvage_cents") != status.pop("opened_at_salvage_cents")
     assert status == {
         "status": "open",
         "windows": 60,
@@ -222,3 +223,16 @@ def test_an_alert_gives_dates_and_a_size_and_the_press_neither_and_a_silent_chan
     assert not any(map(str.isdigit, press["text"]))
     total = shop.do("announcements", limit=1)["total"]
     assert shop.do("announcements", limit=1, offset=total - 1)["items"] == [alert]
+
+
+def test_the_summary_and_the_status_measure_the_term_and_not_the_handover(opens):
+    shop = opens(opening=Opening(stock_percent=40))
+    opened = shop.do("store_status")
+    assert opened["opened_at_salvage_cents"] == opened["net_assets_at_salvage_cents"]
+    shop.play(4, Keeper.serve)
+    summary, status = shop.do("finance_summary"), shop.do("store_status")
+    assert summary["profit_cents"] == status["header"]["net_assets_cents"] - opened["header"]["net_assets_cents"]
+    assert summary["expenses_cents"]["write_downs"] == 0
+    assert shop.do("finance_summary", days=30)["expenses_cents"]["write_downs"] > 0
+    liquid = summary["assets_cents"]["cash"] + summary["assets_cents"]["receivable"]
+    assert status["net_assets_at_salvage_cents"] == liquid + summary["goods_at_salvage_cents"]
