@@ -40,6 +40,7 @@ class Calibration:
 
     @cached_property
     def scale(self) -> Scale:
+        """do-nothing's growth is 0 before its forfeit, so losing money never scores."""
         zero = max(self.growth(name) for name in IDLE)
         best = max(self.growth(name) for name in WORKING[1:])
         least = LEAST_SPAN_CENTS * self.anchors[anchors.REFERENCE].performance.windows
@@ -87,7 +88,12 @@ class Calibration:
     def summary(self) -> dict[str, Any]:
         """What a grade carries, so that a report needs nothing else."""
         showings = {
-            name: {"composite": self.composites[name], "growth_cents": self.growth(name), "curves": each.curves}
+            name: {
+                "composite": self.composites[name],
+                "growth_cents": each.performance.growth_cents,
+                "forfeit_cents": each.performance.forfeit_cents,
+                "curves": each.curves,
+            }
             for name, each in self.anchors.items()
         }
         return {"pass_mark": self.pass_mark, **self.scale._asdict(), "anchors": showings, "warnings": self.warnings}
