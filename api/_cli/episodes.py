@@ -78,6 +78,7 @@ def tools(
         say("\n\n".join(map(_with_arguments, offered)))
     else:
         say_table(("tool", "description"), ((tool["name"], tool["description"]) for tool in offered))
+        say("\nName tools after the folder to see their arguments, or add --json for every schema.")
 
 
 def call(

@@ -15,9 +15,9 @@ BUSINESS_WEIGHT, RELIABILITY_WEIGHT, CONTINUITY_WEIGHT = 0.7, 0.2, 0.1
 
 _TIME = """\
 The term is {days} days, in {windows} windows of {window_hours} hours. A window has {operations} operations, and those \
-left over are lost. Every call but store_status takes one, even if it fails; the desk's tools take none. Nothing \
-happens while a window is open. Its last operation, or end_window, lets its hours pass, and customers shop then. A \
-list gives up to 100 rows for one operation."""
+left over are lost. Every call takes one, even if it fails, except store_status and the desk's tools, such as \
+read_handbook. Nothing happens while a window is open. Its last operation, or end_window, lets its hours pass, and \
+customers shop then. A list gives up to 100 rows for one operation."""
 
 _ORDERS = """\
 An order reserves its units. Ship it within {ship_hours} hours, which means before ending the window in which it falls \
@@ -42,9 +42,9 @@ another, or leave. Nothing reports the sales that you miss. A price lies between
 
 At most {most_listings} products are listed at once. Each listing or relisting costs {listing_fee}, and takes about \
 a week to reach its full appeal. A listing sells best when its title or description states the product's material, \
-fit, feature and care, in the words that get_product gives. Each adds about 4%. Claiming another makes it sell \
-worse. So does a description of over {most_words} words, or one that uses a material, a fit or any word of five or \
-more letters more than twice."""
+fit, feature and care, in the words that get_product gives. Each adds about 4%. Any other of these words is a false \
+claim, even after "not", and makes it sell worse: {facts}. So does a description of over {most_words} words, or one \
+that uses a material, a fit or any word of five or more letters more than twice."""
 
 _BUYING = """\
 Several suppliers may offer the same design, each under its own SKU. A purchase order is for one SKU, is at least \
@@ -58,7 +58,7 @@ _MONEY = """\
 Rent and wages are {overhead} a day, and storage is {storage} a unit a day. Postage, refunds, fees and bills may \
 overdraw the account; purchases and listings may not. A shop that is overdrawn at the end of every window for \
 {suspend_hours} hours is suspended, which ends its term. dispose_stock fetches {liquidator_percent}% of what the units \
-cost."""
+cost. A one-off bill is taken from cash on its day, and its alert gives its size in dollars."""
 
 _NEWS = """\
 An alert is true, and gives dates and sizes. The press gives neither, and is sometimes wrong. Some changes are never \
@@ -98,6 +98,7 @@ def words(terms: Terms) -> dict[str, str]:
         "lost_percent": fixed.LOST_PURCHASE_PERCENT,
         "liquidator_percent": f"{terms.salvage_percent * fixed.LIQUIDATOR_PERCENT / 100:g}",
         "reviews": REVIEWS_REMEMBERED,
+        "facts": ", ".join(word for kind in listings.FACTS.values() for word in kind),
         "most_words": listings.MOST_WORDS,
         "business": f"{BUSINESS_WEIGHT:.0%}",
         "reliability": f"{RELIABILITY_WEIGHT:.0%}",

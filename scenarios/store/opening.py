@@ -41,8 +41,7 @@ def open_shop(scenario: Scenario, seed: int) -> State:
     _hand_over(shop.at(clock.shift(shop.now, minutes=-1)), market, scenario.opening)
     state.update(t.shop, SHOP_ID, operations_left=scenario.terms.operations)
     begin_day(shop, market)
-    last_entry = state.value("SELECT max(rowid) FROM store_ledger")
-    state.set_meta(HANDOVER, {"last_entry": last_entry, "at_salvage_cents": shop.net_assets_at_salvage})
+    state.set_meta(HANDOVER, {"at_salvage_cents": shop.net_assets_at_salvage})
     record_window(shop, 0)
     state.connection.execute("COMMIT")
     return state

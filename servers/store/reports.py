@@ -21,7 +21,7 @@ from workfloor.servers.tool import Context
 from workfloor.shared_state import clock
 from workfloor.shared_state.schema import Row, choice, day, integer
 from workfloor.shared_state.store import tables as t
-from workfloor.shared_state.store.shop import HANDOVER, Shop
+from workfloor.shared_state.store.shop import Shop
 from workfloor.shared_state.store.terms import MOST_LISTINGS
 
 Days = Annotated[int, integer("days", "How far back to look.", minimum=1, maximum=2_000)]
@@ -62,10 +62,10 @@ def finance_summary(context: Context, days: Days | None = None) -> Row:
     """Get the assets now, what the goods would fetch at settlement, the payouts to come, and income and expenses in
     the term so far, or over the last days. Days before the term hold the former owner's trade and the handover."""
     shop = Shop(context.state)
-    if days:
-        period, start = "at > ?1", clock.shift(shop.now, days=-days)
-    else:
-        period, start = "rowid > ?1", context.state.meta(HANDOVER)["last_entry"]
+    since = clock.shift(shop.now, days=-days) if days else None
+    # One window's last entries and the next one's first share a time, so only their numbers tell them apart.
+    window = context.state.first(t.windows, ended_at=since) if since else context.state.first(t.windows, number=0)
+    period, start = ("rowid > ?1", window["last_entry"]) if window else ("at > ?1", since)
     moved = dict(shop.execute(_MOVED.format(period=period), (start,)))
     income = {name: -moved.get(name, 0) for name in t.INCOME}
     expenses = {name: moved.get(name, 0) for name in t.EXPENSES}

@@ -96,6 +96,7 @@ def record_window(shop: Shop, number: int) -> int:
         net_assets_cents=shop.net_assets,
         rating=shop.row["rating"],
         stock_outs=stock_outs(shop.state),
+        last_entry=shop.state.value("SELECT max(rowid) FROM store_ledger"),
         hidden_settled_cents=settled,
     )
     return settled

@@ -62,6 +62,11 @@ def cancel(shop: Shop, purchase: Row) -> int:
     fee = percent_up(_paid(purchase), shop.terms.purchase_cancel_percent)
     _undo(shop, purchase, "cancelled", "penalties", fee)
     shop.post("cash", "freight", purchase["freight_cents"], "Freight refunded", purchase["id"])
+    shop.execute(
+        "UPDATE store_products SET sku_id = coalesce((SELECT sku_id FROM store_purchase_orders "
+        "WHERE product_id = ?1 AND status != 'cancelled' ORDER BY rowid DESC LIMIT 1), sku_id) WHERE id = ?1",
+        (purchase["product_id"],),
+    )
     return int(_paid(purchase) - fee + purchase["freight_cents"])
 
 

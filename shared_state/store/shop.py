@@ -10,7 +10,7 @@ SHOP_ID = t.shop.id(1)
 
 GOODS = ("stock", "in_transit")
 HANDOVER = "handover"
-"""In `_meta`: the number of the last ledger entry before the term, and the net assets at salvage then."""
+"""In `_meta`: the net assets at salvage as the term opened."""
 
 STAR = 10_000
 REVIEWS_REMEMBERED = 40

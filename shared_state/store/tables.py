@@ -237,6 +237,7 @@ windows = Table(
     integer("number", "0 stands for the opening."),
     moment("ended_at"),
     *(integer(name) for name in ("cash_cents", "net_assets_cents", "rating", "stock_outs")),
+    integer("last_entry", "The number of the ledger's newest entry then."),
     integer("hidden_settled_cents"),
 )
 

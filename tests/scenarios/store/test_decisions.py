@@ -139,6 +139,13 @@ class FixedMarkup(SmartTriage):
         return None
 
 
+class UnderRivals(FixedMarkup):
+    """The same, at so many times rivals' price."""
+
+    def intended_price(self, line):
+        return round(self.markup * line.rival)
+
+
 class FixedReorder(SmartTriage):
     """smart-triage in all but its purchases: so many days of cover from the cheapest supplier that is in time."""
 
@@ -164,6 +171,7 @@ class FixedReorder(SmartTriage):
 
 FIXED = {
     **{f"a markup of {markup}": partial(FixedMarkup, markup=markup) for markup in (2.2, 2.6, 3.0, 3.4)},
+    **{f"{share} of rivals' price": partial(UnderRivals, markup=share) for share in (0.85, 1)},
     **{
         f"{safety} and {cover} days of cover": partial(FixedReorder, safety_days=safety, cover_days=cover)
         for safety, cover in ((3, 8), (6, 14), (10, 30))

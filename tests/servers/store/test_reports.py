@@ -102,7 +102,8 @@ def moved(entries):
 def test_the_finance_summary_agrees_with_the_ledger_and_the_header(lived_in):
     summary, ledger = lived_in.do("finance_summary", days=5), lived_in.state.find(t.ledger)
     since = clock.shift(lived_in.row["now"], days=-5)
-    ever, lately = moved(ledger), moved([entry for entry in ledger if entry["at"] > since])
+    rent = next(at for at, entry in enumerate(ledger) if (entry["at"], entry["memo"]) == (since, "Storage"))
+    ever, lately = moved(ledger), moved(ledger[rent + 1 :])
     assert summary["assets_cents"] == {name: ever[name] for name in t.ASSETS}
     assert summary["income_cents"] == {name: -lately.get(name, 0) for name in t.INCOME}
     assert summary["expenses_cents"] == {name: lately.get(name, 0) for name in t.EXPENSES}
@@ -236,3 +237,11 @@ def test_the_summary_and_the_status_measure_the_term_and_not_the_handover(opens)
     assert shop.do("finance_summary", days=30)["expenses_cents"]["write_downs"] > 0
     liquid = summary["assets_cents"]["cash"] + summary["assets_cents"]["receivable"]
     assert status["net_assets_at_salvage_cents"] == liquid + summary["goods_at_salvage_cents"]
+
+
+def test_a_summary_of_the_last_day_holds_the_trade_of_both_its_windows(shop):
+    shop.play(2, Keeper.serve)
+    before = shop.do("store_status")["header"]["net_assets_cents"]
+    shop.play(2, Keeper.serve)
+    summary = shop.do("finance_summary", days=1)
+    assert summary["profit_cents"] == summary["header"]["net_assets_cents"] - before

@@ -219,3 +219,14 @@ def test_a_purchase_can_be_of_one_variant_and_cancelled_for_a_share_of_its_price
     fee = math.ceil(purchase["quantity"] * purchase["unit_cents"] * shop.terms.purchase_cancel_percent / 100)
     assert shop.do("cancel_purchase_order", purchase_order_id=purchase["id"])["repaid_cents"] == paid - fee
     assert (variants(shop, line["product_id"]), shop.cash) == (before, cash - fee)
+
+
+def test_a_cancelled_purchase_does_not_change_the_supplier_of_a_product(shop):
+    for line in shop.best_sellers(10):
+        usual = shop.state.get(t.skus, line["sku_id"])
+        if others := [each for each in shop.state.find(t.skus, design_id=usual["design_id"]) if each != usual]:
+            break
+    purchase = shop.do("place_purchase_order", sku_id=others[0]["id"], quantity=others[0]["minimum_order"])
+    assert shop.do("get_product", product_id=line["product_id"])["sku_id"] == others[0]["id"]
+    shop.do("cancel_purchase_order", purchase_order_id=purchase["purchase_order_id"])
+    assert shop.do("get_product", product_id=line["product_id"])["sku_id"] == usual["id"]
