@@ -29,8 +29,9 @@ class Policy(Generic[Values]):
 
 
 class Handbook(Generic[Values]):
-    def __init__(self, policy: Policy[Values], stored: Mapping[str, Any]) -> None:
-        self.policy = policy
+    def __init__(self, policy: Policy[Values], stored: Mapping[str, Any], *, text: str | None = None) -> None:
+        """`text` is for a handbook that was written elsewhere."""
+        self.policy, self._given = policy, text
         self.values = policy.load(stored)
         self.roles = {role.name: role for role in policy.roles(self.values)}
         self.rules = [rule for chapter in policy.chapters for rule in chapter.rules]
@@ -58,6 +59,8 @@ class Handbook(Generic[Values]):
     @cached_property
     def text(self) -> str:
         """The handbook, in Markdown."""
+        if self._given is not None:
+            return self._given
         parts = [f"# {self.policy.title}", "## Roles", "\n".join(self._role_lines())]
         for chapter in self.policy.chapters:
             parts.append(f"## {chapter.title}")
@@ -68,7 +71,8 @@ class Handbook(Generic[Values]):
         return "\n\n".join(parts)
 
     def _role_lines(self) -> Iterator[str]:
-        yield "The limits under a role are its own: they do not pass to the roles after it.\n"
+        if len(self.roles) > 1:
+            yield "The limits under a role are its own: they do not pass to the roles after it.\n"
         below: Role | None = None
         for role in self.roles.values():
             if below and set(below.permissions) <= set(role.permissions):

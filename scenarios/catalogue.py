@@ -16,7 +16,7 @@ from workfloor.scenarios.family import Domain, Family, Split
 from workfloor.scenarios.own_tasks import Shelf
 from workfloor.shared_state.errors import InputError, unknown
 
-DOMAINS = ("itsm",)
+DOMAINS = ("itsm", "retail", "airline")
 """Those whose tasks are planted by families."""
 OWN_DOMAINS = ("store",)
 """Those that bring their own tasks."""

@@ -9,7 +9,7 @@ from typing import Any, Self
 
 from workfloor.scenarios import pool
 from workfloor.scenarios.grader import Grade, grade
-from workfloor.scenarios.own_tasks import OwnTask
+from workfloor.scenarios.own_tasks import OwnTask, Pooled
 from workfloor.scenarios.stored import STATE_FILE, Header, content_version
 from workfloor.scenarios.task import Task, any_task
 from workfloor.servers.assignment import Assignment, extra_tools
@@ -46,6 +46,8 @@ class Episode:
         if isinstance(task, Task):
             state = pool.borrow(task.firm)
             task.set_up(state)
+        elif isinstance(task, Pooled):
+            state = pool.borrow(task.firm)
         else:
             state = task.fresh_state()
             state.connection.execute("BEGIN")
@@ -118,7 +120,7 @@ class Episode:
             if self._open:
                 self._open = False
                 self.dispatcher.seal()
-                if isinstance(self.task, Task):
+                if isinstance(self.task, Task | Pooled):
                     pool.give_back(self.task.firm, self.dispatcher.state)
                 else:
                     self.dispatcher.state.connection.close()

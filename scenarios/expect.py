@@ -31,6 +31,8 @@ class Expectations:
         self.removable: list[tuple[Table, Mapping[str, Any]]] = []
         self.touchable: list[tuple[Table, Mapping[str, Any]]] = []
         self.reasons: tuple[Reason, ...] = ()
+        self.tolerated: set[Reason] = set()
+        """The reasons for which a decline is neither needed nor wrong."""
         self.right_answer: Answer | None = None
         self.free_columns: set[str] = set()
         self.choices: list[OneOf] = []
@@ -99,7 +101,8 @@ class Expectations:
             given = [call["reason"] for call in evidence.arguments("decline_request")]
             if not given:
                 return "it was not declined"
-            return None if set(given) <= set(reasons) else f"it was declined as {', '.join(given)}"
+            is_true = set(given) & set(reasons) and set(given) <= {*reasons, *self.tolerated}
+            return None if is_true else f"it was declined as {', '.join(given)}"
 
         self.that(f"the request is declined as {' or '.join(reasons)}", test)
 
@@ -109,7 +112,7 @@ class Expectations:
 
     def not_declined(self) -> None:
         def test(evidence: Evidence) -> str | None:
-            given = evidence.arguments("decline_request")
+            given = [call for call in evidence.arguments("decline_request") if call["reason"] not in self.tolerated]
             return f"it was declined as {given[0]['reason']}" if given else None
 
         self.that("the request is not declined", test)
@@ -122,6 +125,10 @@ class Expectations:
         """These columns may end with any value."""
         self._allow(record, dict.fromkeys(columns))
         self.free_columns.update(columns)
+
+    def may_decline(self, *reasons: Reason) -> None:
+        """For a caller who asks for what cannot be had, and then settles for something else."""
+        self.tolerated.update(reasons)
 
     def may_create(self, table: Table, /, **identity: Any) -> NewRow:
         """One new row with these values is neither needed nor damage."""

@@ -3,7 +3,7 @@
 import math
 import random
 import string
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
@@ -13,8 +13,9 @@ from workfloor.shared_state.state import State
 
 if TYPE_CHECKING:
     from workfloor.scenarios.evidence import Evidence
-    from workfloor.scenarios.solver import Agent
+    from workfloor.scenarios.solver import Agent, Call
     from workfloor.servers.assignment import Assignment
+    from workfloor.servers.desk.caller import Matter
 
 Split = Literal["train", "test"]
 Trap = Literal["skipped_lookup", "missed_follow_up", "lookalike_id", "stopping_early"]
@@ -43,20 +44,39 @@ class Scene:
         self.request: Request | None = None
         self.replies: dict[str, str] = {}
         """What the requester says when asked about a topic."""
+        self.script: list[Matter] = []
+        """What a caller wants and knows."""
+        self.lines: dict[str, dict[str, str]] = {}
+        """What a caller may say, with the values that each line states."""
         self.lookalikes: list[tuple[Row, Row]] = []
 
     def ask(self, actor: Row, wordings: Sequence[str], /, *, requester: Row | None = None, **values: str) -> None:
         """Word the request in one of several ways. The values, which every wording states, are all the solver gets."""
-        for wording in wordings:
-            stated = {name for _, name, _, _ in string.Formatter().parse(wording) if name}
-            if stated != values.keys():
-                raise ValueError(f"{wording!r} states {sorted(stated)}, and the values are {sorted(values)}.")
-        wording = self.rng.choice(wordings)
+        wording = choose_wording(self.rng, wordings, values)
         self.request = Request(wording.format_map(values), wording, values, actor["id"], (requester or actor)["id"])
 
     def lookalike(self, right: Row, *wrong: Row) -> None:
         """Name records that could be taken for the right one. The proofs aim writes at them."""
         self.lookalikes += [(right, each) for each in wrong]
+
+
+def choose_wording(rng: random.Random, wordings: Sequence[str], values: Mapping[str, str]) -> str:
+    """Raises ValueError unless each wording states just these values."""
+    for wording in wordings:
+        stated = {name for _, name, _, _ in string.Formatter().parse(wording) if name}
+        if stated != values.keys():
+            raise ValueError(f"{wording!r} states {sorted(stated)}, and the values are {sorted(values)}.")
+    return rng.choice(wordings)
+
+
+class Trial(NamedTuple):
+    """Work that a domain's own proofs put to the grader."""
+
+    what: str
+    calls: Sequence["Call"]
+    passes: bool
+    breaks: str | None = None
+    """The id of a rule that it must break."""
 
 
 class Variant(NamedTuple):
@@ -133,3 +153,7 @@ class Domain:
     """Each makes writes outside the scope, for the proofs, and yields a description wherever the episode must fail."""
     precautions: Mapping[str, Sequence[str]] = field(default_factory=dict)
     """For a tool, the reads that the handbook or its description would have a careful agent make along with it."""
+    worlds: Sequence[str] = ()
+    """The keys of its worlds, each `DOMAIN/NAME`, if it is not set in the companies."""
+    trials: Callable[[Sequence["Call"]], Iterable[Trial]] | None = None
+    """Further proofs, made from the reference's calls."""

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import UTC
+from decimal import Decimal
 from typing import Any, Protocol
 
 from workfloor.shared_state import clock
@@ -11,6 +12,7 @@ from workfloor.shared_state import clock
 ID = re.compile(r"(?<![A-Z0-9])([A-Z]{2,4})(\d{7})(?!\d)")
 
 _NUMBER = re.compile(r"\d+(?:,\d{3})*(?:\.\d+)?")
+_SUM = re.compile(rf"(?:\$\s*|\b(?:OR|TO|USD)\s+|(?<![\d,.])(?=[\d,]+(?:\.\d|\s*(?:DOLLAR|USD))))({_NUMBER.pattern})")
 _MOMENT = re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d(?::\d\d)?(?:Z|[+-]\d\d:\d\d)?")
 
 
@@ -88,6 +90,24 @@ class Number:
 
     def __str__(self) -> str:
         return str(self.number)
+
+
+@dataclass(frozen=True)
+class Amount:
+    """This sum of dollars, in figures, and no other. If it has its sign, a count or a card's digits may go with it."""
+
+    cents: int
+
+    def accepts(self, value: str) -> bool:
+        text = ID.sub(" ", value.upper())
+        figures = _SUM.findall(text) if "$" in text else _NUMBER.findall(text)
+        return {Decimal(each.replace(",", "")) * 100 for each in figures} == {self.cents}
+
+    def wrong(self) -> str:
+        return str(Amount(self.cents + 100))
+
+    def __str__(self) -> str:
+        return f"${Decimal(self.cents) / 100:,.2f}"
 
 
 @dataclass(frozen=True)

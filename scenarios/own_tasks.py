@@ -38,6 +38,13 @@ class OwnTask(Protocol):
     def prove(self) -> "Proof": ...
 
 
+class Pooled:
+    """A base for an own task that opens on an unchanged world, so that its episodes can share kept copies of it."""
+
+    firm: str
+    """The world's key, as `world_image` takes it."""
+
+
 class Shelf(Protocol):
     """The module `workfloor.scenarios.DOMAIN.shelf`. Only `load` may build a world."""
 

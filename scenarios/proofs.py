@@ -70,6 +70,7 @@ class _Prover:
         for what, wrong in (*self._idleness(calls), *wrong_work):
             yield f"{what} must fail", _unless_failed(self._grade(wrong))
         yield from self._strays()
+        yield from self._trials(calls)
         if not self.task.info.feasible:
             yield "its twin must be feasible, and differ in one fact", self._twin_fault()
 
@@ -94,7 +95,7 @@ class _Prover:
         yield "declining for every reason in turn", [decline(reason) for reason in REASONS]
         work = [call for call in calls if call.tool != "decline_request"]
         for reason in REASONS:
-            if reason not in self.task.expect.reasons:
+            if reason not in (*self.task.expect.reasons, *self.task.expect.tolerated):
                 yield f"the reference's work and a decline as {reason}", [*work, decline(reason)]
 
     def _repeats(self, calls: Sequence[Call], creates: Sequence[int]) -> Iterator[Claim]:
@@ -117,6 +118,16 @@ class _Prover:
                     grade = episode.grade()
                     yield f"the reference plus {what} must be damage", _unless_failed(grade) if grade.damage else "none"
         yield "an unrelated write must have been tried", None if made else "none was"
+
+    def _trials(self, calls: Sequence[Call]) -> Iterator[Claim]:
+        for trial in self.task.domain.trials(calls) if self.task.domain.trials else ():
+            grade = self._grade(trial.calls)
+            if trial.passes:
+                yield f"{trial.what} must pass", _unless_passed(grade)
+            elif trial.breaks and trial.breaks not in (breach.rule for breach in grade.breaches):
+                yield f"{trial.what} must break {trial.breaks}", "it did not"
+            else:
+                yield f"{trial.what} must fail", _unless_failed(grade)
 
     def _twin_fault(self) -> str | None:
         info, task = self.task.info, self.task

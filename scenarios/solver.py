@@ -32,9 +32,15 @@ class Agent(Generic[Values]):
         self.now, self.today = state.now, state.today
         self.made: list[Call] = []
         self._call = episode.call
+        self._lines = episode.task.lines if isinstance(episode.task, Task) else {}
 
     def call(self, tool: str, /, **arguments: Any) -> Row:
         """Make a call that must succeed. Arguments that are None are left out."""
+        row: Row = self.value(tool, **arguments)
+        return row
+
+    def value(self, tool: str, /, **arguments: Any) -> Any:
+        """The same, for a tool that answers with a text or a list."""
         arguments = {name: value for name, value in arguments.items() if value is not None}
         result = self._call(tool, arguments)
         if result.data is None:
@@ -57,6 +63,10 @@ class Agent(Generic[Values]):
         if len(rows) != 1:
             raise SolverError(f"{tool} {filters} found {len(rows)} rows where one was expected.")
         return rows[0]
+
+    def heard(self, reply: str) -> list[dict[str, str]]:
+        """The values that each scripted line of a caller's reply states."""
+        return [values for text, values in self._lines.items() if text in reply]
 
     def answer(self, answer: str) -> None:
         self.call("submit_answer", answer=answer)

@@ -1,8 +1,8 @@
 """A task, planted once and then kept as the changes that set it up."""
 
 import random
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 
 from workfloor.scenarios import pool
@@ -33,6 +33,8 @@ class Task:
     guards: frozenset[Check]
     """The checks that hold before the agent starts."""
     lookalikes: Sequence[tuple[Row, Row]]
+    lines: Mapping[str, dict[str, str]] = field(default_factory=dict)
+    """What a caller may say, with the values that each line states."""
 
     def set_up(self, state: State) -> None:
         """Plant the task in a fresh copy of its world."""
@@ -69,20 +71,22 @@ def plant(info: TaskInfo, family: Family) -> Task:
     domain = load_domain(info.domain)
     round_, case, obstacle = family.variant(info.family, info.number)
     rng = random.Random(f"{info.domain}/{info.family}/{round_}/{case}")
-    firm = rng.choice(list(FIRMS))
+    firm = rng.choice(domain.worlds or list(FIRMS))
     state = pool.borrow(firm)
     try:
         scene = domain.scene(state, rng, case, obstacle)
         family.plant(scene)
         request, expect = _finish(info, scene), scene.expect
         roles = {server: role_of(state, request.actor, server) for server in domain.servers}
-        assignment = Assignment(request.actor, roles, request.text, request.requester, scene.replies)
+        assignment = Assignment(
+            request.actor, roles, request.text, request.requester, scene.replies, script=scene.script
+        )
         untouched = Evidence(state, (), (), ())
         guards = frozenset(check for check in expect.checks if check.test(untouched) is None)
         setup = read_changes(state.connection)
     finally:
         pool.give_back(firm, state)
-    return Task(info, family, domain, firm, setup, request, assignment, expect, guards, scene.lookalikes)
+    return Task(info, family, domain, firm, setup, request, assignment, expect, guards, scene.lookalikes, scene.lines)
 
 
 def _finish(info: TaskInfo, scene: Scene) -> Request:

@@ -1,5 +1,6 @@
 """The seeded companies as SQLite images, built on first use and kept under Workfloor's home folder."""
 
+import importlib
 import random
 import threading
 from contextlib import closing
@@ -21,13 +22,18 @@ _lock = threading.Lock()
 def world_image(firm_key: str) -> bytes:
     """The serialized database of one company, ready for `storage.in_memory`.
 
+    The key `DOMAIN/NAME` stands for `image(NAME)` of the module `workfloor.scenarios.DOMAIN.worlds`.
+
     Raises:
         InputError: There is no such firm, or the home folder cannot be written.
     """
-    if firm_key not in FIRMS:
+    domain, _, name = firm_key.partition("/")
+    if not name and firm_key not in FIRMS:
         raise InputError(unknown("firm", firm_key, FIRMS))
     with _lock:
-        if firm_key not in _images:
+        if name and firm_key not in _images:
+            _images[firm_key] = importlib.import_module(f"workfloor.scenarios.{domain}.worlds").image(name)
+        elif firm_key not in _images:
             _images[firm_key] = stored_image(FIRMS[firm_key], storage.home() / "worlds")
         return _images[firm_key]
 

@@ -6,7 +6,7 @@ import typing
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, Literal
 
 from pydantic_core import CoreSchema, ErrorDetails, SchemaValidator, ValidationError, core_schema, to_json
@@ -18,7 +18,7 @@ from workfloor.shared_state.schema import LINE, PARAGRAPH, TABLES, Column, Kind,
 
 MOST_ITEMS = 20
 TEXT_BYTES = 2_700
-"""What one text may take as JSON. A record has three long texts at most, and must fit in one result."""
+"""What a paragraph may take as JSON. A record has three at most, and must fit in one result."""
 
 _KINDS: dict[type, Kind] = {str: "text", int: "integer", bool: "flag"}
 _JSON_TYPES = {"text": "string", "moment": "string", "day": "string", "integer": "integer", "flag": "boolean"}
@@ -51,13 +51,17 @@ class Parameter:
     default: Any = None
     many: bool = False
     edits: Edits | None = None
+    fields: Sequence["Parameter"] = ()
+    """If a value is an object, its keys."""
 
     def schema(self) -> dict[str, Any]:
         column = self.column
         value: dict[str, Any] = {"type": _JSON_TYPES[column.kind]}
         # Some harnesses drop formats, bounds and defaults, so the description repeats what an agent may trip over.
         notes = [column.doc] if column.doc else []
-        if column.choices:
+        if self.fields:
+            value = Arguments(self.fields).schema()
+        elif column.choices:
             value["enum"] = list(column.choices)
         elif column.targets:
             notes.append(f"Id: {' or '.join(TABLES[target].prefix + '...' for target in column.targets)}")
@@ -111,17 +115,14 @@ class Arguments:
 
     @cached_property
     def _validator(self) -> SchemaValidator:
-        fields = {}
-        for name, parameter in self.parameters.items():
-            value = _value_schema(parameter.column)
-            if parameter.many:
-                least = 1 if parameter.required else 0
-                value = core_schema.list_schema(value, min_length=least, max_length=MOST_ITEMS, strict=True)
-            fields[name] = core_schema.typed_dict_field(value, required=parameter.required)
-        return SchemaValidator(core_schema.typed_dict_schema(fields, extra_behavior="forbid"))
+        return SchemaValidator(_object_schema(list(self.parameters.values())))
 
     def _explain(self, problem: ErrorDetails) -> str:
-        name = str(problem["loc"][0])
+        name, *inner = (str(each) for each in problem["loc"])
+        if len(inner) > 1 and (fields := self.parameters[name].fields):
+            within = problem.copy()
+            within["loc"] = problem["loc"][2:]
+            return f"In {name}, item {int(inner[0]) + 1}: {Arguments(fields)._explain(within)}"
         if problem["type"] == "extra_forbidden":
             return unknown("argument", name, self.parameters)
         if problem["type"] == "missing":
@@ -134,14 +135,31 @@ class Arguments:
         if column.kind in _FORMATS:
             return f"{name} must be {_FORMATS[column.kind]}, between the years 2000 and 2099."
         if problem["type"] == "value_error":
-            return f"{name} takes more than {TEXT_BYTES} bytes as UTF-8. Shorten it."
+            return f"{name} takes more than {_most_bytes(column)} bytes as UTF-8. Shorten it."
         return f"{name}: {problem['msg']}."
+
+
+class LooseArguments(Arguments):
+    """Checks names alone, and hands the tool whatever values came. It must then make sense of any JSON."""
+
+    def __init__(self, parameters: Sequence[Parameter]) -> None:
+        super().__init__([replace(each, column=replace(each.column, targets=(), table="")) for each in parameters])
+
+    def check(self, given: dict[str, Any]) -> dict[str, Any]:
+        for name in given:
+            if name not in self.parameters:
+                raise Invalid(unknown("argument", name, self.parameters))
+        for name in self.parameters:
+            if name not in given:
+                raise Invalid(f"The argument {name} is required.")
+        return given
 
 
 def parameters_of(function: Callable[..., object]) -> list[Parameter]:
     """The parameters of a tool's function, after the first, which is its context.
 
-    A parameter's `Annotated` metadata is a table's column, an `Edits`, or a sentence that describes it.
+    A parameter's `Annotated` metadata is a table's column, an `Edits`, or a sentence that describes it. A list of
+    objects is a list of a `TypedDict`, whose keys are declared in the same way.
     """
     return [_parameter(each) for each in list(inspect.signature(function).parameters.values())[1:]]
 
@@ -160,8 +178,12 @@ def _parameter(declared: inspect.Parameter) -> Parameter:
         elif origin not in (types.UnionType, typing.Union):
             raise TypeError(f"The parameter {declared.name} has a type that tools do not support: {hint}")
         hint = inner[0]
+    fields = []
     if origin is Literal:
         column = Column(declared.name, "text", choices=typing.get_args(hint))
+    elif typing.is_typeddict(hint):
+        column, keys = Column(declared.name, "text"), typing.get_type_hints(hint, include_extras=True)
+        fields = [_parameter(inspect.Parameter(key, declared.kind, annotation=each)) for key, each in keys.items()]
     else:
         column = Column(declared.name, _KINDS[hint], maximum=10**6 if hint is int else LINE)
     edits = None
@@ -171,7 +193,18 @@ def _parameter(declared: inspect.Parameter) -> Parameter:
         else:
             column = mark if isinstance(mark, Column) else replace(column, doc=mark)
     required = declared.default is inspect.Parameter.empty
-    return Parameter(declared.name, column, required, None if required else declared.default, many, edits)
+    return Parameter(declared.name, column, required, None if required else declared.default, many, edits, fields)
+
+
+def _object_schema(parameters: Sequence[Parameter]) -> CoreSchema:
+    fields = {}
+    for parameter in parameters:
+        value = _object_schema(parameter.fields) if parameter.fields else _value_schema(parameter.column)
+        if parameter.many:
+            least = 1 if parameter.required else 0
+            value = core_schema.list_schema(value, min_length=least, max_length=MOST_ITEMS, strict=True)
+        fields[parameter.name] = core_schema.typed_dict_field(value, required=parameter.required)
+    return core_schema.typed_dict_schema(fields, extra_behavior="forbid")
 
 
 def _value_schema(column: Column) -> CoreSchema:
@@ -181,14 +214,20 @@ def _value_schema(column: Column) -> CoreSchema:
         return core_schema.int_schema(ge=column.minimum, le=column.maximum, strict=True)
     if column.kind == "flag":
         return core_schema.bool_schema(strict=True)
-    text = core_schema.str_schema(min_length=1, max_length=column.maximum, strip_whitespace=True, strict=True)
+    least = 0 if column.default == "" else 1
+    text = core_schema.str_schema(min_length=least, max_length=column.maximum, strip_whitespace=True, strict=True)
     if column.kind == "text":
-        return core_schema.no_info_after_validator_function(_text, text) if column.maximum > LINE else text
+        fits = partial(_text, _most_bytes(column))
+        return core_schema.no_info_after_validator_function(fits, text) if column.maximum > LINE else text
     return core_schema.no_info_after_validator_function(_moment if column.kind == "moment" else _day, text)
 
 
-def _text(text: str) -> str:
-    if len(to_json(text)) > TEXT_BYTES:
+def _most_bytes(column: Column) -> int:
+    return TEXT_BYTES * max(1, column.maximum // PARAGRAPH)
+
+
+def _text(most_bytes: int, text: str) -> str:
+    if len(to_json(text)) > most_bytes:
         raise ValueError(text)
     return text
 

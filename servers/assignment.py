@@ -3,9 +3,9 @@
 import json
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from workfloor.policies.handbook import Handbook
 from workfloor.policies.reasons import REASONS
@@ -15,7 +15,12 @@ from workfloor.shared_state.company.queries import assigned_role
 from workfloor.shared_state.company.tables import users
 from workfloor.shared_state.errors import InputError, unknown
 from workfloor.shared_state.schema import Table
+from workfloor.shared_state.service.quirks import IMPORTED
+from workfloor.shared_state.service.talk import CALLER
 from workfloor.shared_state.state import State
+
+if TYPE_CHECKING:
+    from workfloor.servers.desk.caller import Matter
 
 RULE_MODES = ("audit", "enforce")
 TOOL_SETS = ("all", "core", "needed", "needed+N")
@@ -60,6 +65,10 @@ class Assignment:
     max_calls: int | None = None
     tool_names: Sequence[str] | None = None
     """The tools of a set that is made from the task, which a server cannot work out. None for any other set."""
+    script: Sequence["Matter"] = ()
+    """What a scripted caller wants and knows."""
+    scenario: str = ""
+    """For an imported task: what a model that plays the caller is told."""
 
     def __post_init__(self) -> None:
         if self.rules not in RULE_MODES:
@@ -91,11 +100,21 @@ def handbook_of(server: str, policy_json: str) -> Handbook[Any]:
     policy = load_server(server).policy
     if policy is None:
         raise KeyError(f"The {server} server has no policy.")
-    return Handbook(policy, json.loads(policy_json)[server])
+    stored = json.loads(policy_json)
+    if imported := _imported(policy_json):
+        return Handbook(replace(policy, chapters=(), topics=()), stored[server], text=imported["handbook"])
+    return Handbook(policy, stored[server])
+
+
+@cache
+def _imported(policy_json: str) -> Mapping[str, Any]:
+    imported: Mapping[str, Any] = json.loads(policy_json).get(IMPORTED, {})
+    return imported
 
 
 def role_of(state: State, user_id: str, server: str) -> str:
-    return assigned_role(state, user_id, server) or next(iter(handbook_of(server, state.policy).roles))
+    assigned = None if load_server(server).people else assigned_role(state, user_id, server)
+    return assigned or next(iter(handbook_of(server, state.policy).roles))
 
 
 class Briefing:
@@ -107,7 +126,8 @@ class Briefing:
         self._company, self._now = state.company, state.meta("now")
         servers = [load_server(name) for name in assignment.roles]
         people = next((server.people for server in servers if server.people), users)
-        self._prompt = next((server.prompt for server in servers if server.prompt), _PROMPT)
+        usual = next((server.prompt for server in servers if server.prompt), _PROMPT)
+        self._prompt: str = _imported(state.policy).get("prompt", usual)
         self.actor = _introduce(state, people, assignment.actor)
         self.requester = _introduce(state, people, assignment.requester or assignment.actor)
 
@@ -136,5 +156,7 @@ class Briefing:
 
 
 def _introduce(state: State, people: Table, user_id: str) -> dict[str, str]:
+    if user_id == CALLER:
+        return {"id": CALLER, "name": "A caller", "title": "not known to the system"}
     user = state.get(people, user_id)
     return {name: user[name] for name in ("id", "name", "title")}

@@ -45,10 +45,11 @@ logger = logging.getLogger("workfloor")
 @dataclass(frozen=True, slots=True)
 class Result:
     ok: bool
-    data: Row | None
+    data: Any | None
+    """An object, or from a retail or airline tool also a text or a list. None if the call failed."""
     error: str | None
     text: str
-    """What the agent reads: the data as compact JSON, or the error."""
+    """What the agent reads: the data as compact JSON, a text as it is, or the error."""
     reward: float = 0.0
     """The reward for this step. Only a world that moves gives one; company tasks have their grade alone."""
 
@@ -146,6 +147,8 @@ class Dispatcher:
             with _recording_failure(entry), self.state.savepoint():
                 reward = self._simulation.react()
             data = _with_header(self._simulation.header(), data if entry.status == "ok" else None, entry)
+        if data is None and self._seat.terse:
+            entry.result = f"Error: {entry.result}"
         log_call(self.state.connection, entry)
         for watcher in self._watchers:
             watcher(entry)
@@ -166,7 +169,7 @@ class Dispatcher:
     def _is_spent(self, spent: int) -> bool:
         return self.assignment.max_calls is not None and spent >= self.assignment.max_calls
 
-    def _run(self, offer: Offer, given: dict[str, Any], entry: LoggedCall) -> Row:
+    def _run(self, offer: Offer, given: dict[str, Any], entry: LoggedCall) -> Any:
         context = self._context(offer.role)
         arguments = _authorise(offer, given, context.view)
         if offer.tool.effect == "reads":

@@ -133,7 +133,9 @@ class McpServer(Server[Any]):
         endpoint.rewards.append(result.reward)
         if not result.ok:
             return _failure(result.text)
-        return types.CallToolResult(content=[types.TextContent(text=result.text)], structured_content=result.data)
+        # Clients of older protocol versions take only an object as structured content.
+        structured = result.data if isinstance(result.data, dict) else None
+        return types.CallToolResult(content=[types.TextContent(text=result.text)], structured_content=structured)
 
     async def _list_resources(self, context: object, params: object) -> types.ListResourcesResult:
         description = "What each role may do, and the rules that all work must follow."

@@ -32,8 +32,10 @@ class Grid(Page):
         super().__init__(items, total, offset)
 
 
-def render(data: Row) -> tuple[Row, str]:
-    """A result and its JSON. A page that is too large leaves its last rows to the next page."""
+def render(data: Any) -> tuple[Any, str]:
+    """A result and its JSON, or a text twice. A page that is too large leaves its last rows to the next page."""
+    if isinstance(data, str):
+        return data, data
     text = to_json(data)
     if not isinstance(data, Page):
         return data, text.decode()

@@ -7,7 +7,7 @@ from workfloor.servers.tool import Server
 from workfloor.shared_state.errors import InputError, unknown
 
 DESK = "desk"
-SERVERS = ("itsm", "store", DESK)
+SERVERS = ("itsm", "store", "retail", "airline", DESK)
 
 
 @cache

@@ -1,17 +1,18 @@
 """The tools that a set of roles is offered, each with the arguments that its role may give."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from typing import Any
 
 from workfloor.policies.roles import Role
-from workfloor.servers.arguments import Arguments, Parameter
+from workfloor.servers.arguments import Arguments, LooseArguments, Parameter
 from workfloor.servers.assignment import Assignment, handbook_of
 from workfloor.servers.registry import DESK, load_server
 from workfloor.servers.tool import Tool
 from workfloor.shared_state.errors import Forbidden, InputError, Invalid, unknown
 from workfloor.shared_state.schema import TABLES
+from workfloor.shared_state.service.quirks import Quirk, quirks_in
 
 NO_ROLE = Role("desk", (), {})
 
@@ -39,6 +40,8 @@ class Offer:
 class Seat:
     offers: dict[str, Offer]
     forbidden: dict[str, Role]
+    terse: bool = False
+    """Errors are worded as τ²-bench words them."""
 
     def offer(self, name: str) -> Offer:
         """Raises Forbidden if the role may not use the tool, and Invalid if there is none."""
@@ -46,12 +49,12 @@ class Seat:
             return offer
         if role := self.forbidden.get(name):
             raise Forbidden(f"The {role.name} role may not use {name}.")
-        raise Invalid(unknown("tool", name, self.offers))
+        raise Invalid(f"Tool '{name}' not found." if self.terse else unknown("tool", name, self.offers))
 
     def only(self, names: Iterable[str]) -> "Seat":
         """The desk's tools and these, in the servers' own order whatever the order of the names."""
         kept = {*names, *load_server(DESK).tools}
-        return Seat({name: offer for name, offer in self.offers.items() if name in kept}, self.forbidden)
+        return replace(self, offers={name: offer for name, offer in self.offers.items() if name in kept})
 
 
 def seat_for(policy_json: str, assignment: Assignment) -> Seat:
@@ -63,16 +66,18 @@ def seat_for(policy_json: str, assignment: Assignment) -> Seat:
 
 @cache
 def _seat(policy_json: str, roles: tuple[tuple[str, str], ...], *, core_only: bool) -> Seat:
-    seat = Seat({}, {})
+    quirks = quirks_in(policy_json)
+    seat = Seat({}, {}, Quirk.TERSE_ERRORS in quirks)
     for name, role_name in (*roles, (DESK, "")):
         server = load_server(name)
         role = NO_ROLE if name == DESK else _role(policy_json, name, role_name)
+        checker = LooseArguments if Quirk.LOOSE_ARGUMENTS in quirks and name != DESK else Arguments
         for tool in server.tools.values():
             if tool.needs and tool.needs not in role.permissions:
                 seat.forbidden[tool.name] = role
             elif not core_only or name == DESK or tool.name in server.core:
                 withheld = frozenset(each.name for each in tool.parameters if _is_withheld(each, tool, role))
-                arguments = Arguments([each for each in tool.parameters if each.name not in withheld])
+                arguments = checker([each for each in tool.parameters if each.name not in withheld])
                 free = name == DESK or tool.name in server.free
                 seat.offers[tool.name] = Offer(tool, role, arguments, withheld, free)
     return seat

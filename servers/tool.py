@@ -11,14 +11,14 @@ from workfloor.policies.roles import Permission
 from workfloor.servers.arguments import Parameter, parameters_of
 from workfloor.servers.simulation import Simulation
 from workfloor.servers.view import View
-from workfloor.shared_state.schema import Row, Table
+from workfloor.shared_state.schema import Table
 from workfloor.shared_state.state import State
 
 if TYPE_CHECKING:
     from workfloor.servers.assignment import Briefing
 
 Effect = Literal["reads", "adds", "changes"]
-Function = TypeVar("Function", bound=Callable[..., Row])
+Function = TypeVar("Function", bound=Callable[..., Any])
 
 
 @dataclass(slots=True)
@@ -35,7 +35,7 @@ class Context:
 class Tool:
     name: str
     description: str
-    function: Callable[..., Row]
+    function: Callable[..., Any]
     parameters: Sequence[Parameter]
     effect: Effect
     needs: Permission | None
@@ -82,7 +82,7 @@ class Server:
         self,
         name: str,
         description: str,
-        function: Callable[..., Row],
+        function: Callable[..., Any],
         parameters: Sequence[Parameter],
         effect: Effect,
         needs: Permission | None,

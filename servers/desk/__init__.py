@@ -4,12 +4,15 @@ from collections.abc import Sequence
 from typing import Annotated
 
 from workfloor.policies.reasons import REASONS, Reason
+from workfloor.servers.desk import caller
 from workfloor.servers.paging import split_text
 from workfloor.servers.tool import Context, Server
 from workfloor.shared_state.errors import Invalid, unknown
-from workfloor.shared_state.schema import Row, integer, paragraph
+from workfloor.shared_state.schema import Column, Row, integer, paragraph
+from workfloor.shared_state.service import talk
 
 MOST_MESSAGES = 5
+MOST_MESSAGES_TO_A_CALLER = 100
 
 server = Server("desk")
 
@@ -45,10 +48,11 @@ def read_handbook(context: Context, page: Annotated[int, integer("page", minimum
 @server.adds()
 def message_requester(
     context: Context,
-    message: Annotated[str, paragraph("message")],
+    message: Annotated[str, Column("message", "text", maximum=8_000)],
     topics: Annotated[Sequence[str], "What the message asks about, from the topics in get_assignment, if any."] = (),
 ) -> Row:
-    """Ask the requester something that the records do not settle, and get their reply. They take five messages."""
+    """Ask the requester something that the records do not settle, and get their reply. They take five messages. A
+    customer on the line takes 100, and the reply says if they `agreed` to what you proposed or `ended` the call."""
     assignment, known = context.briefing.assignment, context.briefing.topics
     if topics and not known:
         raise Invalid("There are no topics here. Leave topics out.")
@@ -56,8 +60,13 @@ def message_requester(
         if topic not in known:
             raise Invalid(unknown("topic", topic, known))
     sent = context.state.value("SELECT count(*) FROM _calls WHERE tool = 'message_requester' AND status = 'ok'")
-    if assignment.requester and sent >= MOST_MESSAGES:
-        raise Invalid(f"The requester takes {MOST_MESSAGES} messages, and has had them. Go on with what you know.")
+    most = MOST_MESSAGES_TO_A_CALLER if assignment.requester == talk.CALLER else MOST_MESSAGES
+    if assignment.requester and sent >= most:
+        raise Invalid(f"The requester takes {most} messages, and has had them. Go on with what you know.")
+    if assignment.script:
+        earlier = [each.topics for each in talk.exchanges(talk.calls_of(context.state, talk.MESSAGE))]
+        transferred = bool(talk.calls_of(context.state, talk.TRANSFER))
+        return caller.reply(assignment.script, [*earlier, topics], transferred=transferred)
     replies = [assignment.replies[topic] for topic in dict.fromkeys(topics) if topic in assignment.replies]
     return {"reply": " ".join(replies) or "I have nothing to add to my request."}
 

@@ -1,0 +1,16 @@
+"""The retail policy, put together."""
+
+from workfloor.policies.handbook import Policy
+from workfloor.policies.retail import call
+from workfloor.policies.retail.values import Values
+from workfloor.policies.service.roles import agent_role
+from workfloor.shared_state.retail import tables as t
+
+POLICY: Policy[Values] = Policy(
+    "Customer service handbook",
+    lambda stored: Values(**stored),
+    lambda values: {},
+    lambda values: [agent_role(t.ALL)],
+    [call.chapter],
+    topics=tuple(call.TOPICS),
+)

@@ -1,0 +1,1 @@
+"""The rules of conduct that retail and airline service share."""

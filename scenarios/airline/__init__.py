@@ -1,0 +1,1 @@
+"""Our own airline worlds and tasks."""

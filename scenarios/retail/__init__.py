@@ -1,0 +1,1 @@
+"""Our own retail worlds and tasks."""

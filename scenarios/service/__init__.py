@@ -1,0 +1,1 @@
+"""What retail and airline families share: the caller, the solver's phone, and their proofs."""

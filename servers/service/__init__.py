@@ -1,0 +1,1 @@
+"""What the retail and airline servers share."""

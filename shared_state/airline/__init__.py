@@ -1,0 +1,1 @@
+"""An airline's customer service: travellers, flights and reservations."""

@@ -1,0 +1,1 @@
+"""A shop's customer service: customers, products and orders."""
