@@ -1,6 +1,6 @@
 import pytest
 
-from workfloor.scenarios.matchers import Ids, Mentions, Moment, Number
+from workfloor.scenarios.matchers import Amount, Ids, Mentions, Moment, Number
 
 PAIR = Ids("INC0000001", "INC0000002", beside=["INC0000009"])
 
@@ -18,6 +18,17 @@ PAIR = Ids("INC0000001", "INC0000002", beside=["INC0000009"])
         (Number(4), "2024", False),
         (Number(4), "4 or 5", False),
         (Number(4), "4.5", False),
+        (Amount(48150), "481.5", True),
+        (Amount(48150), "$481.50 for 2 items, to the card ending 4417", True),
+        (Amount(120000), "USD 1,200", True),
+        (Amount(120000), "$1,200.00.", True),
+        (Amount(400), "2024", False),
+        (Amount(48150), "$481.05", False),
+        (Amount(48150), "$1,481.50", False),
+        (Amount(48150), "$481.50 or 482", False),
+        (Amount(48150), "$481.50, maybe 480.25", False),
+        (Amount(48150), "$481.50 (perhaps 500 dollars)", False),
+        (Amount(48150), "481.50 500", False),
         (Moment("2026-03-10T09:30:00Z"), "2026-03-10 09:30 UTC", True),
         (Moment("2026-03-10T09:30:00Z"), "2026-03-10T10:30:00+01:00", True),
         (Moment("2026-03-10T09:30:00Z"), "2026-03-10T09:30Z or 2026-03-11T09:30Z", False),

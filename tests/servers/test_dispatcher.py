@@ -40,9 +40,12 @@ def test_a_core_set_is_small_and_names_tools_that_exist(name):
 
 
 def test_every_tool_is_described_in_a_form_that_harnesses_keep(admin, owner):
-    tools = admin.tools() + [tool for tool in owner.tools() if tool["name"] not in load_server("desk").tools]
-    assert sorted(tool["name"] for tool in tools) == sorted({t for name in SERVERS for t in load_server(name).tools})
-    assert len(tools) == sum(len(load_server(name).tools) for name in SERVERS)
+    others = owner.tools()
+    for domain in ("retail", "airline"):
+        with workfloor.start(workfloor.tasks(f"{domain}/*")[0].id) as episode:
+            others += episode.tools()
+    tools = admin.tools() + [tool for tool in others if tool["name"] not in load_server("desk").tools]
+    assert sorted(tool["name"] for tool in tools) == sorted(t for name in SERVERS for t in load_server(name).tools)
     for tool in tools:
         jsonschema.Draft202012Validator.check_schema(tool["inputSchema"])
         assert re.fullmatch(r"[a-z0-9_]{1,40}", tool["name"])
