@@ -14,6 +14,7 @@ SPLITS = ("train", "test")
 PROFILES = ("controlled", "native")
 PLANS = ("oracle",)
 APIS = ("openai", "anthropic")
+WAYS = ("tool", "turns")
 
 MOST_TRIALS = 1000
 MOST_THINKING = 1_000_000
@@ -52,6 +53,17 @@ class Settings:
     """How often an agent that stops before the end of a term is prompted to go on. None grows with the term."""
     term_timeout: float | None = None
     """Seconds for an episode with a term. None is `timeout`, which grows with the term while it is at its default."""
+    user_model: str | None = None
+    """The model that plays the customer. None is the scripted one."""
+    judge_model: str | None = None
+    """The model that judges an imported task's assertions. With none, only the state is graded."""
+    converse: str | None = None
+    """How the agent talks to a customer, of `WAYS`. None is the agent's own default."""
+    user_base_url: str | None = None
+    """With `user_api`, the customer's endpoint. If neither is set, it is the agent's. The judge's is likewise."""
+    user_api: str | None = None
+    judge_base_url: str | None = None
+    judge_api: str | None = None
 
     def __post_init__(self) -> None:
         for noun, value, choices in (
@@ -60,6 +72,9 @@ class Settings:
             ("profile", self.profile, PROFILES),
             ("plan", self.plan, PLANS),
             ("API", self.api, APIS),
+            ("API", self.user_api, APIS),
+            ("API", self.judge_api, APIS),
+            ("way to converse", self.converse, WAYS),
         ):
             if value is not None and value not in choices:
                 raise InputError(unknown(noun, value, choices))
@@ -78,8 +93,12 @@ class Settings:
             raise InputError(f"--max-cost must be a number of dollars above 0, not {self.max_cost:g}.")
         if self.price is not None:
             Price.parse(self.price)
-        if self.base_url is not None:
-            _check_url(self.base_url)
+        for name in ("base_url", "user_base_url", "judge_base_url"):
+            if (url := getattr(self, name)) is not None:
+                _check_url(option(name), url)
+        for name in ("user_model", "judge_model"):
+            if (model := getattr(self, name)) is not None and not model.strip():
+                raise InputError(f"{option(name)} needs a model's name.")
 
     @property
     def tariff(self) -> Tariff:
@@ -101,13 +120,13 @@ def option(name: str) -> str:
     return "the pattern" if name == "pattern" else f"--{name.replace('_', '-')}"
 
 
-def _check_url(url: str) -> None:
+def _check_url(given_as: str, url: str) -> None:
     try:
         parts = urlsplit(url)
         usable = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
     except ValueError:
         usable = False
     if not usable:
-        raise InputError("--base-url must be an http or https address, such as http://127.0.0.1:4000.")
+        raise InputError(f"{given_as} must be an http or https address, such as http://127.0.0.1:4000.")
     if "@" in parts.netloc or parts.query:
-        raise InputError("--base-url is stored with the run, so it may hold no login or query. Put keys in variables.")
+        raise InputError(f"{given_as} is stored with the run, so it may hold no login or query. Put keys in variables.")

@@ -26,7 +26,7 @@ MOST_COMBINATIONS = 1000
 """Before any are excluded or merged."""
 
 _LONGEST_LABEL = 80
-_NOT_IN_LABEL = ("agent", "model", "pattern", "base_url", "command", "price")
+_NOT_IN_LABEL = ("agent", "model", "pattern", "base_url", "user_base_url", "judge_base_url", "command", "price")
 
 _Axes = dict[str, list[Any]]
 

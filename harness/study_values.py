@@ -99,7 +99,7 @@ def _require_clear(name: str, text: str) -> None:
     """Refuse bare text that would be taken as it stands, but was probably meant as something else."""
     if name == "price" and _DECIMAL.fullmatch(text):
         raise InputError('A price is IN,OUT. In a list it needs quotes, as in ["3,15", "1,5"].')
-    if name not in ("model", "planner_model"):
+    if name not in ("model", "planner_model", "user_model", "judge_model"):
         return
     if text.lower() in (*_YES, *_NO, "none"):
         raise InputError(f"Write `default` to leave it unset, or '{text}' in quotes if that is the model's name.")

@@ -24,6 +24,13 @@ def run(
     profile: switch.Profile = "controlled",
     thinking: switch.Thinking = None,
     planner_model: switch.PlannerModel = None,
+    user_model: switch.UserModel = None,
+    user_base_url: switch.UserBaseUrl = None,
+    user_api: switch.UserApi = None,
+    judge_model: switch.JudgeModel = None,
+    judge_base_url: switch.JudgeBaseUrl = None,
+    judge_api: switch.JudgeApi = None,
+    converse: switch.Converse = None,
     plan: Annotated[str | None, typer.Option(metavar="oracle", help="Add the reference's plan to the request.")] = None,
     tools: switch.Tools = "all",
     rules: Annotated[str, typer.Option(help="audit lets a breach through and fails it; enforce refuses it.")] = "audit",
@@ -69,6 +76,13 @@ def run(
         max_cost=max_cost,
         price=price,
         command=command,
+        user_model=user_model,
+        user_base_url=user_base_url,
+        user_api=user_api,
+        judge_model=judge_model,
+        judge_base_url=judge_base_url,
+        judge_api=judge_api,
+        converse=converse,
     )
     if timeout is not None:
         settings = with_timeout(settings, timeout)

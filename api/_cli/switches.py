@@ -31,6 +31,21 @@ Price = Annotated[
     typer.Option(metavar="IN,OUT[,CACHED]", help="Dollars for a million of the model's tokens, if not its list price."),
 ]
 
+UserModel = Annotated[str | None, typer.Option(help="The model that plays the customer, in place of the scripted one.")]
+UserBaseUrl = Annotated[str | None, typer.Option(help="That model's endpoint, if not the agent's.")]
+UserApi = Annotated[str | None, typer.Option(metavar="openai|anthropic", help="What that endpoint speaks.")]
+JudgeModel = Annotated[str | None, typer.Option(help="The model that judges an imported task's assertions.")]
+JudgeBaseUrl = Annotated[str | None, typer.Option(help="The judge's endpoint, if not the agent's.")]
+JudgeApi = Annotated[str | None, typer.Option(metavar="openai|anthropic", help="What the judge's endpoint speaks.")]
+Converse = Annotated[
+    str | None,
+    typer.Option(
+        metavar="tool|turns",
+        help="How the agent talks to a customer: by calling message_requester, or in ordinary turns.",
+        show_default="turns, for an agent that takes them",
+    ),
+]
+
 Timeout = Annotated[
     float | None,
     typer.Option(help="Seconds for each episode.", show_default="900, or 30 for each operation of a longer term"),
