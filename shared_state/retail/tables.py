@@ -65,6 +65,7 @@ orders = Table(
     choice("cancel_reason", CANCEL_REASONS, optional=True),
     ref("settled_by_id", methods, "What pays or is repaid for changed, exchanged or returned items.", optional=True),
     optional(integer("difference_cents", "What an exchange costs. It may be below zero.")),
+    line("difference_spelling", "That cost as JSON, where a quirk leaves it other than its cents.", optional=True),
     position(),
 )
 
