@@ -105,7 +105,8 @@ def failed_elsewhere(summary: Figures) -> int:
 
 
 def _graded_elsewhere(summary: Figures) -> int:
-    return int(summary["feasible"] + summary["infeasible"])
+    store = summary["domains"].get("store", {"passed": 0, "failed": 0})
+    return int(summary["passed"] + summary["failed"] - store["passed"] - store["failed"])
 
 
 def quality(summary: Figures) -> Figures:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
+from workfloor.harness.reports.customers import apart
 from workfloor.harness.reports.scores import WITHOUT_ERRORS, Figures, counted, passed, scored
 from workfloor.harness.reports.store_terms import all_in_store
 from workfloor.harness.runs import Record, Run
@@ -30,10 +31,11 @@ def cost_figures(records: Sequence[Record]) -> Figures:
 def frontier_figures(runs: Sequence[Run]) -> list[Figures]:
     """For each run, whether no run like it is both as cheap and as good, and better in one of the two.
 
-    Runs are alike if they have the same profile, content version and tasks. Those that are share a `frontier_group`.
+    Runs are alike if they have the same profile, content version, tasks, customer and judge. Those that are share a
+    `frontier_group`.
     """
     points = [_point(run) for run in runs]
-    kinds = [(run.settings.profile, run.content_version, {record.task for record in run.records}) for run in runs]
+    kinds = [next(place for place, other in enumerate(runs) if _are_alike(run, other)) for run in runs]
     found: list[Figures] = []
     for point, kind in zip(points, kinds, strict=True):
         if point is None:
@@ -41,7 +43,7 @@ def frontier_figures(runs: Sequence[Run]) -> list[Figures]:
             continue
         rivals = [other for other, its in zip(points, kinds, strict=True) if other not in (None, point) and its == kind]
         beaten = any(other and other[0] <= point[0] and other[1] >= point[1] for other in rivals)
-        found.append({"on_frontier": not beaten, "frontier_group": kinds.index(kind)})
+        found.append({"on_frontier": not beaten, "frontier_group": kind})
     return found
 
 
@@ -49,6 +51,13 @@ def total(values: Iterable[float | None]) -> float | None:
     """The sum of what is known. Nothing known is not zero."""
     known = [value for value in values if value is not None]
     return sum(known) if known else None
+
+
+def _are_alike(run: Run, other: Run) -> bool:
+    first, second = (
+        (each.settings.profile, each.content_version, {record.task for record in each.records}) for each in (run, other)
+    )
+    return first == second and not apart(run, other)
 
 
 def _point(run: Run) -> tuple[float, float] | None:

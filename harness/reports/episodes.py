@@ -10,10 +10,11 @@ from rich.console import Console
 from rich.padding import Padding
 
 from workfloor.harness.attempts import LIMITS
-from workfloor.harness.reports import store_wording, wording
+from workfloor.harness.reports import customer_wording, store_wording, wording
 from workfloor.harness.reports.store_terms import in_store
 from workfloor.harness.runs import Record, Run
 from workfloor.harness.terminal import OUTCOME_STYLES, plain, shorten
+from workfloor.shared_state.service import talk
 
 MOST_TOOLS = 40
 CALLS_OF_EACH_PART = 15
@@ -35,6 +36,7 @@ def show_episodes(console: Console, episodes: Sequence[tuple[Run, Record]], *, a
             "Calls": "\n".join(_abridged(record.calls) if abridged else map(_call_line, record.calls)) or "None.",
             "Final answer": record.attempt.answer,
             "Grade of the state": record.explanation,
+            "About the verdict": customer_wording.on_the_verdict(record),
             "Kinds of failure": ", ".join(map(wording.kind, record.failure_kinds)),
         }
         for heading, body in sections.items():
@@ -68,4 +70,6 @@ def _abridged(calls: Sequence[dict[str, Any]]) -> Iterator[str]:
 
 def _call_line(call: dict[str, Any]) -> str:
     line = f"{call['seq']:>2} {call['tool']} {shorten(json.dumps(call['arguments'], ensure_ascii=False), 200)}"
+    if call["tool"] == talk.MESSAGE and call["status"] == "ok":
+        return f"{line}\n     {shorten(call['result'], 400)}"
     return line if call["status"] == "ok" else f"{line}\n     {call['status']}: {shorten(call['result'], 200)}"

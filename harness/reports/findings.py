@@ -5,7 +5,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import combinations
 
-from workfloor.harness.reports import store_wording, wording
+from workfloor.harness.reports import customer_wording, store_wording, wording
+from workfloor.harness.reports.customers import IMPORTED
 from workfloor.harness.reports.scores import ERRORS_AS_FAILURES, WITHOUT_ERRORS, Figures
 from workfloor.harness.reports.statistics import ALPHA
 from workfloor.harness.reports.store_figures import has_store, only_store
@@ -38,7 +39,9 @@ class Lead:
     def caveat(self) -> str:
         unlike = {"profiles": self.comparison["same_profile"], "versions": self.comparison["same_content_version"]}
         differing = " and ".join(name for name, same in unlike.items() if not same)
-        return differing and f"{differing} differ"
+        left_out = self.comparison["not_compared"]
+        caveats = (differing and f"{differing} differ", left_out and f"{left_out['tasks']} left out")
+        return ", ".join(filter(None, caveats))
 
 
 def measures(summaries: Sequence[Figures]) -> list[str]:
@@ -101,15 +104,17 @@ def cautions(runs: Sequence[Run], summaries: Sequence[Figures]) -> Iterator[str]
     if len({frozenset(record.task for record in run.records) for run in runs}) > 1:
         yield "These runs hold different tasks. Only the paired differences compare them on the same ones."
     family, families = ("scenario", "scenarios") if only_store(summaries) else ("family", "families")
-    if keys := _keys(each for each in summaries if len(each["families"]) == 1):
+    clustered = [each for each in summaries if IMPORTED not in each["domains"]]
+    if keys := _keys(each for each in clustered if len(each["families"]) == 1):
         yield f"One {family} only in {keys}: the intervals speak for that {family} alone."
-    if keys := _keys(each for each in summaries if 1 < len(each["families"]) < FEW_FAMILIES):
+    if keys := _keys(each for each in clustered if 1 < len(each["families"]) < FEW_FAMILIES):
         yield f"Fewer than {FEW_FAMILIES} {families} in {keys}: the intervals are wide, however many tasks there are."
     for each in summaries:
         if each["cost_known"] == "part":
             known = f"{each['costed_episodes']} of {wording.count(each['episodes'], 'episode')}"
             yield f"The cost of {each['key']} is known for only {known} (~), so it is not on the frontier."
     yield from store_wording.cautions(summaries)
+    yield from customer_wording.cautions(summaries)
 
 
 def _keys(summaries: Iterable[Figures]) -> str:

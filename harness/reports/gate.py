@@ -6,7 +6,8 @@ from dataclasses import asdict, dataclass, field
 from fractions import Fraction
 from statistics import fmean
 
-from workfloor.harness.reports import wording
+from workfloor.harness.reports import customer_wording, wording
+from workfloor.harness.reports.customers import apart, marks_of
 from workfloor.harness.reports.regression import Look, Pair, Regression, find_regression
 from workfloor.harness.reports.scores import WITHOUT_ERRORS, Figures, by_task, counted, family_of, passed, scored
 from workfloor.harness.reports.statistics import ALPHA
@@ -73,12 +74,18 @@ def fail_under(run: Run, threshold: Fraction) -> Verdict:
     met = Fraction(passes, episodes) >= threshold
     stands = f"{'at least' if met else 'under'} {float(threshold * 100):g}%"
     reason = f"pass@1 is {wording.percent(passes / episodes)} ({passes}/{episodes}), which is {stands}."
-    return Verdict("fail-under", met, [reason, *_on_the_store(run), *_on_errors(run)], figures)
+    return Verdict("fail-under", met, [reason, *_on_the_store(run), *_on_the_judge(run), *_on_errors(run)], figures)
 
 
 def against_baseline(run: Run, baseline: Run) -> Verdict:
-    """Raises InputError if the two have no task in common."""
-    shared = _shared(run, baseline)
+    """Raises InputError if the two have no task in common on which they can be compared."""
+    unlike = apart(run, baseline)
+    shared = [each for each in _shared(run, baseline) if each.task not in unlike]
+    if unlike and not shared:
+        raise InputError(
+            f"{run.folder} cannot be held to the baseline, {baseline.folder}. "
+            f"{customer_wording.why_apart(run, baseline, unlike)} Run both in the same way."
+        )
     if not shared:
         raise InputError(
             f"{run.folder} has no task in common with the graded episodes of the baseline, {baseline.folder}. "
@@ -95,6 +102,7 @@ def against_baseline(run: Run, baseline: Run) -> Verdict:
         *(f"Also, {part.lines[0]}" for part in parts if not part.met and part is not first),
         *_on_errors(run),
         *_unlike(run, baseline, len(shared)),
+        *([customer_wording.why_apart(run, baseline, unlike)] if unlike else []),
     ]
     figures: Figures = {"baseline": str(baseline.folder), "shared_tasks": len(shared)}
     for part in parts:
@@ -220,6 +228,11 @@ def _missing(run: Run) -> str | None:
 def _on_the_store(run: Run) -> Iterator[str]:
     if composites := [scored(record) for record in run.records if in_store(record)]:
         yield f"In the store a pass is reaching the pass mark. The mean composite is {fmean(composites):.3f}."
+
+
+def _on_the_judge(run: Run) -> Iterator[str]:
+    if tasks := {record.task for record in run.records if marks_of(record).state_only}:
+        yield f"Only the state was graded for {wording.count(len(tasks), 'task')}, whose verdict needs a judge."
 
 
 def _on_errors(run: Run) -> Iterator[str]:

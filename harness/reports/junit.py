@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
-from workfloor.harness.reports import store_wording, wording
+from workfloor.harness.reports import customer_wording, store_wording, wording
 from workfloor.harness.reports.scores import Figures
 from workfloor.harness.runs import Record, Run
 from workfloor.harness.terminal import episode_name, shorten
@@ -28,6 +28,8 @@ def _suite(run: Run, summary: Figures) -> Element:
     suite = Element("testsuite", name=summary["label"], skipped="0")
     properties = SubElement(suite, "properties")
     about = {"folder": run.folder, "content_version": run.content_version, "profile": run.settings.profile}
+    if summary["customer"]:
+        about["customer"] = customer_wording.customer(summary["customer"])
     gates = {each["gate"]: f"{'met' if each['met'] else 'not met'}: {each['reason']}" for each in summary["gates"]}
     for name, value in {**about, **run.settings.chosen(), **gates}.items():
         SubElement(properties, "property", name=name, value=str(value))
@@ -44,7 +46,7 @@ def _case(record: Record) -> Element:
     name = episode_name(record.task, record.trial)
     case = Element("testcase", classname=f"{record.domain}.{record.family}", name=name, time=f"{record.seconds:.3f}")
     if record.outcome != "pass":
-        reason = store_wording.reason(record)
+        reason = customer_wording.reason(record)
         tag = "error" if record.outcome == "error" else "failure"
         kind = record.failure_kinds[0] if record.failure_kinds else record.outcome
         parts = {"Reason": reason, "Request": record.request, "Answer": record.attempt.answer}
@@ -52,7 +54,7 @@ def _case(record: Record) -> Element:
             parts["Grade"] = record.explanation
         problem = SubElement(case, tag, type=kind, message=shorten(reason or "", 300))
         problem.text = "\n\n".join(f"{what}: {wording.cut(text, LONGEST_TEXT)}" for what, text in parts.items() if text)
-    if result := store_wording.result_of(record):
+    if result := store_wording.result_of(record) or customer_wording.on_the_verdict(record):
         SubElement(case, "system-out").text = result
     return case
 

@@ -4,6 +4,8 @@ from collections import Counter
 from collections.abc import Sequence
 from string import ascii_uppercase
 
+from workfloor.harness.reports import customer_wording
+from workfloor.harness.reports.customers import customer_of
 from workfloor.harness.runs import Run
 from workfloor.harness.terminal import shorten
 
@@ -12,7 +14,7 @@ _ALWAYS_NAMED = ("agent", "profile")
 
 
 def label_runs(runs: Sequence[Run]) -> list[str]:
-    """Each run's agent, what sets it apart from the others, and its profile."""
+    """Each run's agent, what sets it apart from the others, its customer and its profile."""
     common = _common(runs)
     labels = [
         ", ".join([run.settings.agent, *(words for name, words in _traits(run).items() if name not in common)])
@@ -41,12 +43,15 @@ def key(index: int) -> str:
 def _common(runs: Sequence[Run]) -> set[str]:
     first, *others = (_values(run) for run in runs)
     common = {name for name, value in first.items() if all(other.get(name) == value for other in others)}
-    return common if others else common - {"model"}
+    return common - ({"customer"} if others else {"customer", "model"})
 
 
 def _values(run: Run) -> dict[str, object]:
     recorded = " + ".join(sorted({record.attempt.model for record in run.records if record.attempt.model}))
     values = {"model": recorded, **run.settings.chosen(), "content": run.content_version}
+    if customer := customer_of(run, run.records):
+        values.pop("user_model", None)
+        values["customer"] = customer_wording.customer(customer)
     return {name: value for name, value in values.items() if name not in _ALWAYS_NAMED and value != ""}
 
 
@@ -57,6 +62,8 @@ def _traits(run: Run) -> dict[str, str]:
 def _words(name: str, value: object) -> str:
     if value is True:
         return name
+    if name == "customer":
+        return str(value)
     shown = shorten(f"{value:g}" if isinstance(value, float) else str(value), _LONGEST_VALUE)
     if name == "content":
         return f"content {shown[:8]}"

@@ -4,7 +4,16 @@ from collections.abc import Sequence
 
 import jinja2
 
-from workfloor.harness.reports import charts, findings, store_charts, store_tables, store_wording, tables, wording
+from workfloor.harness.reports import (
+    charts,
+    customer_wording,
+    findings,
+    store_charts,
+    store_tables,
+    store_wording,
+    tables,
+    wording,
+)
 from workfloor.harness.reports.labels import in_common
 from workfloor.harness.reports.scores import Figures
 from workfloor.harness.reports.store_figures import has_store, only_store
@@ -27,6 +36,7 @@ def as_html(runs: Sequence[Run], summaries: Sequence[Figures]) -> bytes:
     )
     environment.globals.update(charts=charts, findings=findings, tables=tables, wording=wording)
     environment.globals.update(store_charts=store_charts, store_tables=store_tables, store_wording=store_wording)
+    environment.globals.update(customer_wording=customer_wording)
     environment.filters.update(kind=wording.kind, failed_elsewhere=charts.failed_elsewhere)
     priced = [summary for summary in summaries if summary["frontier_group"] is not None]
     most = max(min(MOST_EPISODES // len(runs), MOST_EPISODES_OF_A_RUN), 1)

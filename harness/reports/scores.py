@@ -5,6 +5,7 @@ from dataclasses import asdict
 from statistics import fmean
 from typing import Any, TypeVar
 
+from workfloor.harness.reports.customers import is_imported
 from workfloor.harness.reports.statistics import estimate, mean_composite, pass_hat_k
 from workfloor.harness.reports.store_terms import all_in_store
 from workfloor.harness.runs import Record
@@ -42,6 +43,12 @@ def scores(records: Sequence[Record], trials: int | None = None) -> Figures:
     return found
 
 
+def mean_accuracy(records: Sequence[Record]) -> Figures:
+    """The share of episodes that passed. It is pass^1 wherever the tasks have equal trials."""
+    kept = {treatment: counted(records, treatment) for treatment in TREATMENTS}
+    return {treatment: fmean(map(passed, own)) if own else None for treatment, own in kept.items()}
+
+
 def counted(records: Iterable[Record], treatment: str) -> list[Record]:
     return [record for record in records if treatment == ERRORS_AS_FAILURES or record.outcome != "error"]
 
@@ -58,8 +65,8 @@ def by_task(records: Iterable[Record]) -> dict[str, list[Record]]:
 
 
 def in_families(values: Mapping[str, float], tasks: Mapping[str, Sequence[Record]]) -> list[list[float]]:
-    """Each task's value, with those of its family."""
-    families = grouped(values, lambda task: family_of(tasks[task][0]))
+    """Each task's value, with those of its family. An imported task was written by itself, and so stands alone."""
+    families = grouped(values, lambda task: task if is_imported(tasks[task][0]) else family_of(tasks[task][0]))
     return [[values[task] for task in members] for members in families.values()]
 
 

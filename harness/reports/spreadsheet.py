@@ -5,6 +5,7 @@ import io
 from collections.abc import Callable, Sequence
 
 from workfloor.harness.reports import wording
+from workfloor.harness.reports.customers import customer_of, failed_on_order, is_imported, marks_of
 from workfloor.harness.reports.scores import Figures
 from workfloor.harness.reports.store_figures import has_store
 from workfloor.harness.reports.store_terms import CLAIRVOYANT, REFERENCE, Term, term_of
@@ -48,6 +49,7 @@ _OF_THE_TERM: dict[str, Callable[[Term], object]] = {
     "windows": lambda term: term.windows,
     "calibration_warnings": lambda term: "; ".join(term.warnings),
 }
+_OF_THE_CALL = ("customer", "user_model", "judge_model", "judged", "state_only", "order_only", "do_nothing_passes")
 
 
 def as_csv(runs: Sequence[Run], summaries: Sequence[Figures]) -> bytes:
@@ -55,11 +57,14 @@ def as_csv(runs: Sequence[Run], summaries: Sequence[Figures]) -> bytes:
     # All text is quoted, so that a spreadsheet which splits at semicolons cannot start a cell in the middle of one.
     writer = csv.writer(written, quoting=csv.QUOTE_NONNUMERIC)
     store = ("prompts", "resumed", *_OF_THE_TERM) if has_store(summaries) else ()
-    writer.writerow(["run", *_OF_THE_RUN, *_STORED, *_COUNTS, "main_failure_kind", "failure_kinds", *_TEXTS, *store])
+    call = _OF_THE_CALL if any(summary["customer"] for summary in summaries) else ()
+    kinds = ("main_failure_kind", "failure_kinds")
+    writer.writerow(["run", *_OF_THE_RUN, *_STORED, *_COUNTS, *kinds, *_TEXTS, *call, *store])
     for run, summary in zip(runs, summaries, strict=True):
         about = [summary["label"], *(value(run) for value in _OF_THE_RUN.values())]
         for record in run.records:
-            writer.writerow(map(_cell, [*about, *_row(record), *(_store_row(record) if store else ())]))
+            further = [*(_call_row(run, record) if call else ()), *(_store_row(record) if store else ())]
+            writer.writerow(map(_cell, [*about, *_row(record), *further]))
     # Without the byte order mark, Excel reads the file in the machine's own encoding.
     return written.getvalue().encode("utf-8-sig")
 
@@ -74,6 +79,12 @@ def _row(record: Record) -> list[object]:
         " ".join(record.failure_kinds),
         *(stored[name] for name in _TEXTS),
     ]
+
+
+def _call_row(run: Run, record: Record) -> list[object]:
+    customer, marks = customer_of(run, [record]) or {}, marks_of(record)
+    verdict = [run.settings.judge_model, marks.judged, marks.state_only, failed_on_order(record), marks.idle_passes]
+    return [customer.get("kind"), customer.get("model"), *(each if is_imported(record) else None for each in verdict)]
 
 
 def _store_row(record: Record) -> list[object]:

@@ -9,6 +9,8 @@ from workfloor.harness.attempts import LIMITS
 from workfloor.harness.failures import KINDS
 from workfloor.harness.reports.comparisons import compare
 from workfloor.harness.reports.costs import cost_figures, frontier_figures
+from workfloor.harness.reports.customer_figures import customer_figures
+from workfloor.harness.reports.customers import customer_of, failed_on_order, is_imported
 from workfloor.harness.reports.labels import key, label_runs
 from workfloor.harness.reports.scores import (
     MEASURES,
@@ -17,6 +19,7 @@ from workfloor.harness.reports.scores import (
     counted,
     family_of,
     grouped,
+    mean_accuracy,
     passed,
     rate,
     scores,
@@ -59,8 +62,11 @@ def summarise(run: Run) -> Figures:
         "models": sorted({attempt.model for attempt in attempts if attempt.model}),
         "harness_versions": sorted({attempt.harness_version for attempt in attempts if attempt.harness_version}),
         "scores": scores(records, run.settings.trials),
+        "mean_accuracy": mean_accuracy(records),
+        "customer": customer_of(run, records),
+        "conversations": customer_figures(run),
         "baselines": _baselines(records),
-        **_refusals(counted(requests, WITHOUT_ERRORS)),
+        **_refusals([record for record in counted(requests, WITHOUT_ERRORS) if not is_imported(record)]),
         "calls": _calls(graded),
         "reminded": sum(record.attempt.reminded for record in graded),
         "passed_after_reminder": sum(record.attempt.reminded and passed(record) for record in graded),
@@ -196,4 +202,5 @@ def _failure(record: Record) -> Figures:
         "outcome": record.outcome,
         "reason": record.reason,
         "kinds": list(record.failure_kinds),
+        **({"order_only": failed_on_order(record)} if is_imported(record) else {}),
     }

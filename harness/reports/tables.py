@@ -2,9 +2,12 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
+from typing import Any
 
 from workfloor.harness.attempts import LIMITS
 from workfloor.harness.reports import wording
+from workfloor.harness.reports.customers import IMPORTED
 from workfloor.harness.reports.findings import comparison_of, is_clear
 from workfloor.harness.reports.scores import ERRORS_AS_FAILURES, WITHOUT_ERRORS, Figures
 from workfloor.harness.reports.summary import LENGTHS
@@ -22,15 +25,30 @@ class Cell:
 Rows = dict[str, list[Cell]]
 _Figure = Callable[[Figures], Cell]
 
+_CUSTOMERS = {"model": "model-played", "scripted": "scripted", "none": "none"}
+
 
 def reliability(summaries: Sequence[Figures]) -> Rows:
-    """pass^k, for the first few k and for each run's own number of trials."""
-    trials = {summary["settings"]["trials"] for summary in summaries}
-    rows: Rows = {}
-    for k in sorted({*range(2, min(max(trials), 5) + 1), *trials} - {1}):
-        scores = [{way: own["pass_hat_k"].get(str(k)) for way, own in each["scores"].items()} for each in summaries]
-        rows |= _both_ways(f"pass^{k}", scores)
-    return rows
+    """Over all tasks. Nothing if there is one trial, or if the table of one customer service domain says it all."""
+    lines = {name for summary in summaries for name in summary["conversations"]}
+    tasks = sum(line["tasks"] for summary in summaries for line in summary["conversations"].values())
+    is_repeated = len(lines) == 1 and tasks == sum(summary["tasks"] for summary in summaries)
+    return {} if is_repeated or _trials(summaries) == {1} else _over_trials(summaries, _trials(summaries))
+
+
+def conversations(summaries: Sequence[Figures]) -> dict[str, Rows]:
+    """A table for each customer service domain, our own or imported."""
+    found = {}
+    for name in sorted({name for summary in summaries for name in summary["conversations"]}):
+        lines = [summary["conversations"].get(name) for summary in summaries]
+        figures: dict[str, _Figure] = {"customer": lambda line: Cell(_CUSTOMERS[line["customer"]["kind"]])}
+        if name.startswith(IMPORTED):
+            figures["do-nothing passes"] = lambda line: Cell(f"{line['do_nothing_passes']} of {line['tasks']}")
+            figures["only state graded"] = lambda line: Cell(f"{line['state_only_tasks']} of {line['tasks']}")
+            figures["failed on list order"] = lambda line: Cell(f"{line['order_only_failures']} of {line['failed']}")
+        rows = {row: [figure(line) if line else Cell() for line in lines] for row, figure in figures.items()}
+        found[name] = {"customer": rows.pop("customer"), **_over_trials(lines, _trials(summaries)), **rows}
+    return found
 
 
 def breakdown(summaries: Sequence[Figures], by: str, names: Iterable[str] | None = None) -> Rows:
@@ -41,7 +59,7 @@ def breakdown(summaries: Sequence[Figures], by: str, names: Iterable[str] | None
     rows: Rows = {}
     for name in names:
         scores = [summary[by].get(name, {}).get("scores", {}) for summary in summaries]
-        rows |= _both_ways(name, [{way: own["pass_at_1"] for way, own in each.items()} for each in scores])
+        rows |= _both_ways(name, [{way: own["pass_at_1"] for way, own in each.items()} for each in scores], _rate)
     return rows
 
 
@@ -118,15 +136,33 @@ def _rows(figures: Mapping[str, _Figure], summaries: Sequence[Figures]) -> Rows:
     return {name: cells for name, cells in rows.items() if any(cell != Cell() for cell in cells)}
 
 
-def _both_ways(name: str, estimates: Sequence[Figures]) -> Rows:
+def _trials(summaries: Sequence[Figures]) -> set[int]:
+    return {summary["settings"]["trials"] for summary in summaries}
+
+
+def _over_trials(figures: Sequence[Figures | None], trials: set[int]) -> Rows:
+    """Mean Accuracy, and pass^k for the first few k and for each run's own number of trials."""
+    rows = _both_ways("Mean Accuracy", [each["mean_accuracy"] if each else {} for each in figures], _accuracy)
+    scores = [each["scores"] if each else {} for each in figures]
+    for k in sorted({*range(1, min(max(trials), 5) + 1), *trials}):
+        estimates = [{way: own["pass_hat_k"].get(str(k)) for way, own in each.items()} for each in scores]
+        rows |= _both_ways(f"pass^{k}", estimates, partial(_rate, places=1))
+    return rows
+
+
+def _both_ways(name: str, figures: Sequence[Figures], show: Callable[[Any], Cell]) -> Rows:
     """A row without errors and, under a star, what errors as failures change."""
-    without, failing = ([_rate(each.get(way)) for each in estimates] for way in (WITHOUT_ERRORS, ERRORS_AS_FAILURES))
+    without, failing = ([show(each.get(way)) for each in figures] for way in (WITHOUT_ERRORS, ERRORS_AS_FAILURES))
     changed = [Cell("") if cell.share == plain.share else cell for plain, cell in zip(without, failing, strict=True)]
     return {name: without, f"{name} *": changed} if any(cell.figure for cell in changed) else {name: without}
 
 
-def _rate(estimate: Figures | None) -> Cell:
-    return Cell(wording.rate(estimate, 0), wording.rate_range(estimate), estimate["value"]) if estimate else Cell()
+def _rate(estimate: Figures | None, places: int = 0) -> Cell:
+    return Cell(wording.rate(estimate, places), wording.rate_range(estimate), estimate["value"]) if estimate else Cell()
+
+
+def _accuracy(share: float | None) -> Cell:
+    return Cell(wording.percent(share), share=share)
 
 
 def _share(part: int | None, whole: int) -> Cell:

@@ -9,7 +9,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from workfloor.harness.reports import findings, store_tables, store_wording, tables, wording
+from workfloor.harness.reports import customer_wording, findings, store_tables, tables, wording
 from workfloor.harness.reports.gate import Verdict
 from workfloor.harness.reports.labels import in_common
 from workfloor.harness.reports.scores import ERRORS_AS_FAILURES, WITHOUT_ERRORS, Figures, grouped
@@ -114,7 +114,8 @@ def _sections(summaries: Sequence[Figures]) -> dict[str, tables.Rows]:
         "Anchors (share)": store_tables.anchors(summaries),
         "In the store": store_tables.conduct(summaries),
         "Baselines' pass@1": tables.baselines(elsewhere),
-        "Every trial passes": tables.reliability(summaries),
+        "Over several trials": tables.reliability(summaries),
+        **tables.conversations(summaries),
         "By domain": tables.breakdown(elsewhere, "domains"),
         "By reference calls": tables.breakdown(summaries, "lengths"),
         "Weakest families": tables.breakdown(summaries, "families", weakest),
@@ -163,7 +164,7 @@ def _show_failures(console: Console, runs: Sequence[Run], summaries: Sequence[Fi
     for run, summary in failing[:MOST_FAILURES]:
         for record in varied(run.records)[: max(MOST_FAILURES // len(failing), 1)]:
             line = Text(f"{summary['key']} ").append(record.outcome, OUTCOME_STYLES[record.outcome])
-            reason = shorten(store_wording.reason(record) or "", 100)
+            reason = shorten(customer_wording.reason(record) or "", 100)
             detail = f"{episode_name(record.task, record.trial)}: {reason}"
             table.add_row(line, plain(detail))
     console.print(table)
