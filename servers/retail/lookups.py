@@ -51,7 +51,7 @@ def get_order_details(context: Context, order_id: OrderId) -> Row:
 def get_product_details(
     context: Context, product_id: Annotated[str, reads(t.products, "A product's id, which is not an item's id.")]
 ) -> Row:
-    """Get a product with all its variants. Each variant is an item, with its own id, options, price and availability."""
+    """Get a product with all its variants. Each is an item, with its own id, options, price and availability."""
     return product_form(context.state, named(context.state, t.products, product_id, "Product not found"))
 
 
