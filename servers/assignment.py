@@ -14,7 +14,7 @@ from workfloor.shared_state import clock
 from workfloor.shared_state.company.queries import assigned_role
 from workfloor.shared_state.company.tables import users
 from workfloor.shared_state.errors import InputError, unknown
-from workfloor.shared_state.schema import Table
+from workfloor.shared_state.schema import Row, Table
 from workfloor.shared_state.service.quirks import IMPORTED
 from workfloor.shared_state.service.talk import CALLER
 from workfloor.shared_state.state import State
@@ -24,6 +24,9 @@ if TYPE_CHECKING:
 
 RULE_MODES = ("audit", "enforce")
 TOOL_SETS = ("all", "core", "needed", "needed+N")
+
+OTHERWISE = ""
+"""In `Assignment.replies`: what the requester says when no topic has a reply."""
 
 _NEEDED = re.compile(r"needed(?:\+(0|[1-9][0-9]{0,99}))?")
 _WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
@@ -69,6 +72,10 @@ class Assignment:
     """What a scripted caller wants and knows."""
     scenario: str = ""
     """For an imported task: what a model that plays the caller is told."""
+    played: bool = False
+    """A model plays the caller."""
+    turns: bool = False
+    """The agent talks to the caller in ordinary turns."""
 
     def __post_init__(self) -> None:
         if self.rules not in RULE_MODES:
@@ -130,6 +137,8 @@ class Briefing:
         self._prompt: str = _imported(state.policy).get("prompt", usual)
         self.actor = _introduce(state, people, assignment.actor)
         self.requester = _introduce(state, people, assignment.requester or assignment.actor)
+        self.reply: Row | None = None
+        """What a model-played caller says to the message that is being sent."""
 
     @property
     def handbook(self) -> str:
@@ -142,7 +151,7 @@ class Briefing:
     @property
     def system_prompt(self) -> str:
         actor, requester = ("{name} ({id}, {title})".format_map(each) for each in (self.actor, self.requester))
-        return self._prompt.format(
+        prompt = self._prompt.format(
             company=self._company,
             actor=actor,
             roles=" and ".join(f"the {role} role in {server}" for server, role in self.assignment.roles.items()),
@@ -153,6 +162,12 @@ class Briefing:
             reasons="\n".join(f"  - {reason}: {meaning}." for reason, meaning in REASONS.items()),
             handbook=self.handbook,
         )
+        if not self.assignment.turns:
+            return prompt
+        # The desk's tools are built on this module.
+        from workfloor.servers.desk.turns import instructions
+
+        return f"{prompt}\n\n{instructions(self.topics)}"
 
 
 def _introduce(state: State, people: Table, user_id: str) -> dict[str, str]:

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from typing import Annotated
 
 from workfloor.policies.reasons import REASONS, Reason
-from workfloor.servers.desk import caller
+from workfloor.servers.assignment import OTHERWISE
+from workfloor.servers.desk import caller, played, turns
 from workfloor.servers.paging import split_text
 from workfloor.servers.tool import Context, Server
 from workfloor.shared_state.errors import Invalid, unknown
@@ -48,7 +49,7 @@ def read_handbook(context: Context, page: Annotated[int, integer("page", minimum
 @server.adds()
 def message_requester(
     context: Context,
-    message: Annotated[str, Column("message", "text", maximum=8_000)],
+    message: Annotated[str, Column("message", "text", maximum=turns.LONGEST_MESSAGE)],
     topics: Annotated[Sequence[str], "What the message asks about, from the topics in get_assignment, if any."] = (),
 ) -> Row:
     """Ask the requester something that the records do not settle, and get their reply. They take five messages. A
@@ -63,12 +64,14 @@ def message_requester(
     most = MOST_MESSAGES_TO_A_CALLER if assignment.requester == talk.CALLER else MOST_MESSAGES
     if assignment.requester and sent >= most:
         raise Invalid(f"The requester takes {most} messages, and has had them. Go on with what you know.")
+    if assignment.played:
+        return played.reply(message, talk.exchanges(talk.calls_of(context.state, talk.MESSAGE)), context.briefing.reply)
     if assignment.script:
         earlier = [each.topics for each in talk.exchanges(talk.calls_of(context.state, talk.MESSAGE))]
         transferred = bool(talk.calls_of(context.state, talk.TRANSFER))
         return caller.reply(assignment.script, [*earlier, topics], transferred=transferred)
     replies = [assignment.replies[topic] for topic in dict.fromkeys(topics) if topic in assignment.replies]
-    return {"reply": " ".join(replies) or "I have nothing to add to my request."}
+    return {"reply": " ".join(replies) or assignment.replies.get(OTHERWISE, "I have nothing to add to my request.")}
 
 
 @server.adds()
