@@ -18,7 +18,9 @@ from workfloor.shared_state.errors import InputError, unknown
 
 DOMAINS = ("itsm", "retail", "airline")
 """Those whose tasks are planted by families."""
-OWN_DOMAINS = ("store",)
+IMPORTED_DOMAINS = ("tau2",)
+"""Those that have no tasks until `workfloor import` adds them, and then no unpinned ones."""
+OWN_DOMAINS = ("store", *IMPORTED_DOMAINS)
 """Those that bring their own tasks."""
 
 _TASK_ID = re.compile(r"([^/]+)/(.+)/(0|[1-9][0-9]{0,99})")
@@ -57,6 +59,7 @@ def tasks(pattern: str = "*") -> list[TaskInfo]:
         if fnmatchcase(f"{domain}/{family}/{number}", pattern)
     ]
     if not found:
+        _require_import(fixed)
         patterns = [f"{domain}/*" for domain in DOMAINS + OWN_DOMAINS]
         patterns += [f"{domain}/{family}/*" for domain, family in names]
         raise InputError(
@@ -69,15 +72,20 @@ def tasks(pattern: str = "*") -> list[TaskInfo]:
 def sample(pattern: str = "*", *, split: str | None = None, seed: int = 0) -> Iterator[TaskInfo]:
     """An endless stream of unpinned tasks, from the families that the pattern matches. A seed always gives the same.
 
+    An imported family has none, and is left out. If only imported tasks match, the stream draws on those themselves.
+
     Raises:
         InputError: No family matches.
     """
     if split is not None and split not in get_args(Split):
         raise InputError(unknown("split", split, get_args(Split)))
-    families = sorted({(task.domain, task.family) for task in tasks(pattern) if split in (None, task.split)})
-    if not families:
+    found = [task for task in tasks(pattern) if split in (None, task.split)]
+    if not found:
         raise InputError(f"No task that matches {pattern!r} is in the {split} split.")
     rng = random.Random(f"sample/{seed}")
+    families = sorted({(task.domain, task.family) for task in found if task.domain not in IMPORTED_DOMAINS})
+    if not families:
+        return iter(lambda: rng.choice(found), None)
     return iter(lambda: _describe(*rng.choice(families), rng.choice(_UNPINNED)), None)
 
 
@@ -147,6 +155,16 @@ def _of_an_unlisted_family(pattern: str) -> list[TaskInfo]:
     if _TASK_ID.fullmatch(pattern):
         return [info] if (info := load_shelf(domain).describe(family, int(last))) else []
     return [_describe(domain, family, number) for number in _pinned(domain, family) if fnmatchcase(str(number), last)]
+
+
+def _require_import(named: str) -> None:
+    """If a pattern starts with an imported domain that has no tasks yet, say how to import them."""
+    domain = named.partition("/")[0]
+    if domain in IMPORTED_DOMAINS:
+        shelf = load_shelf(domain)
+        for family in shelf.families():
+            if not shelf.pinned(family):
+                shelf.describe(family, 0)
 
 
 def _about_files(given: str) -> str:

@@ -53,9 +53,17 @@ class Shelf(Protocol):
     def pinned(self, family: str) -> Sequence[int]: ...
 
     def describe(self, family: str, number: int) -> "TaskInfo | None":
-        """None if there is no such family. Raises InputError if it names a file that cannot be used."""
+        """None if there is no such family.
+
+        Raises:
+            InputError: It names a file that cannot be used, is not imported yet, or is finite and has no such number.
+        """
 
     def load(self, info: "TaskInfo") -> OwnTask: ...
 
     def recall(self, family: str, stored: "State", path: Path) -> None:
-        """Learn a family that only a stored episode may still hold. Raises InputError if that is damaged."""
+        """Learn a family that only a stored episode may still hold.
+
+        Raises:
+            InputError: That is damaged, or the episode was made with other imported data.
+        """

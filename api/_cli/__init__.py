@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 import workfloor
-from workfloor._cli import catalogue, episodes, reports, runs, sandbox, serving, store, studies
+from workfloor._cli import catalogue, episodes, imports, reports, runs, sandbox, serving, store, studies
 from workfloor._cli.output import BAD_INPUT, OUR_ERROR, say, tolerate_any_text
 from workfloor.shared_state.errors import InputError
 
@@ -36,6 +36,7 @@ for _command in (
 ):
     app.command()(_command)
 app.add_typer(sandbox.app, name="sandbox")
+app.add_typer(imports.app, name="import")
 
 
 @app.callback(invoke_without_command=True)

@@ -33,9 +33,13 @@ def servers(as_json: AsJson = False) -> None:
 def tasks(pattern: Pattern = "*", as_json: AsJson = False) -> None:
     """List the pinned tasks."""
     from workfloor._cli.steps import count_steps
+    from workfloor.scenarios.catalogue import IMPORTED_DOMAINS
+    from workfloor.scenarios.solver import reference_length
 
     found = workfloor.tasks(pattern)
-    steps = count_steps([task.id for task in found])
+    # These are not kept between commands, since another import may change them.
+    imported = {task.id: reference_length(task.id) for task in found if task.domain in IMPORTED_DOMAINS}
+    steps = count_steps([task.id for task in found if task.id not in imported]) | imported
     if as_json:
         names = ("id", "domain", "family", "split", "feasible")
         say_json([{name: getattr(task, name) for name in names} | {"steps": steps[task.id]} for task in found])
@@ -56,7 +60,7 @@ def solve(task: Task, as_json: AsJson = False) -> None:
 def check(
     pattern: Pattern = "*",
     unpinned: Annotated[
-        int, typer.Option(min=0, metavar="N", help="Also prove N numbers of each family beyond the pinned ones.")
+        int, typer.Option(min=0, metavar="N", help="Also prove N unpinned numbers of each family that has any.")
     ] = 0,
     jobs: Annotated[int, typer.Option(min=1, max=60, metavar="N", help="How many processes prove at once.")] = 1,
     as_json: AsJson = False,
@@ -81,7 +85,10 @@ def check(
 
 
 def _unpinned(found: Sequence["TaskInfo"], each: int) -> Iterator[str]:
-    for domain, family in dict.fromkeys((task.domain, task.family) for task in found if each):
+    from workfloor.scenarios.catalogue import IMPORTED_DOMAINS
+
+    endless = [task for task in found if each and task.domain not in IMPORTED_DOMAINS]
+    for domain, family in dict.fromkeys((task.domain, task.family) for task in endless):
         last = _last_pinned(domain, family)
         yield from (f"{domain}/{family}/{number}" for number in range(last + 1, last + 1 + each))
 
