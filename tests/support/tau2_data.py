@@ -180,9 +180,7 @@ def _airline():
     reservation = {
         **_booking("ZZ1", "BOS", "MIA", [_INES, _TEO]),
         "reservation_id": "TINY01",
-        "flights": [
-            {"flight_number": "ZZ1", "origin": "BOS", "destination": "MIA", "date": "2024-05-21", "price": 120}
-        ],
+        "flights": [leg],
         "payment_history": [{"payment_id": _CARD, "amount": 240}],
         "created_at": "2024-05-15T09:00:00",
     }
