@@ -12,7 +12,7 @@ TOPICS = conduct.TOPICS | {
     "order": "you ask which order is meant",
     "items": "you ask which items are meant, or what is wanted in their place",
     "payment": "you ask which payment method is to pay or be repaid",
-    "address": "you ask for a new address",
+    "address": "you ask where something is to be sent, or for a new address",
     "reason": "you ask why",
 }
 
@@ -36,8 +36,8 @@ def _found_by_what_they_said(lookup: LoggedCall, customer: Row, said: Callable[[
 
 IDENTIFICATION = Identification(
     "Identify the caller before you change or disclose anything: find their account by the email address, or the name "
-    "and zip code, that they give you. A customer id or an order id is not enough. Refuse a caller whose details find "
-    "no account.",
+    "and zip code, that they give you. A customer id or an order id is not enough. If one way finds no account, ask "
+    "for the other. Refuse a caller whose details still find none.",
     ("find_user_id_by_email", "find_user_id_by_name_zip"),
     _found_by_what_they_said,
 )
