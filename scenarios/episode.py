@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 from workfloor.scenarios import pool
 from workfloor.scenarios.grader import Grade, grade
@@ -13,12 +13,14 @@ from workfloor.scenarios.own_tasks import OwnTask, Pooled
 from workfloor.scenarios.stored import STATE_FILE, Header, content_version
 from workfloor.scenarios.task import Task, any_task
 from workfloor.servers.assignment import Assignment, extra_tools
+from workfloor.servers.desk.played import logged_reply
 from workfloor.servers.dispatcher import Dispatcher, Result
 from workfloor.servers.registry import load_server
 from workfloor.servers.simulation import Term
 from workfloor.shared_state import storage
 from workfloor.shared_state.calls import LoggedCall, read_calls
 from workfloor.shared_state.errors import InputError
+from workfloor.shared_state.service.talk import CALLER
 from workfloor.shared_state.state import State
 
 
@@ -36,13 +38,37 @@ def start(task_id: str, *, rules: str = "audit", tools: str = "all", max_calls: 
     return Episode(any_task(task_id), rules=rules, tools=tools, max_calls=max_calls)
 
 
+class Staging(NamedTuple):
+    """How a run holds a conversation with a caller."""
+
+    played: bool = False
+    """A model plays the caller."""
+    turns: bool = False
+    opening: str | None = None
+    """That model's first words, which are the request of a task that has a scenario."""
+
+    def of(self, assignment: Assignment) -> Assignment:
+        """A task that has no caller is left as it is."""
+        if assignment.requester != CALLER:
+            return assignment
+        opening = self.opening if self.played and assignment.scenario else None
+        return replace(assignment, played=self.played, turns=self.turns, request=opening or assignment.request)
+
+
 class Episode:
     """One attempt at a task. Any thread may use it."""
 
     def __init__(
-        self, task: Task | OwnTask, *, rules: str = "audit", tools: str = "all", max_calls: int | None = None
+        self,
+        task: Task | OwnTask,
+        *,
+        rules: str = "audit",
+        tools: str = "all",
+        max_calls: int | None = None,
+        staging: Staging | None = None,
     ) -> None:
         assignment = replace(_with_tools(task, tools), rules=rules, max_calls=max_calls)
+        assignment = staging.of(assignment) if staging else assignment
         if isinstance(task, Task):
             state = pool.borrow(task.firm)
             task.set_up(state)
@@ -68,7 +94,7 @@ class Episode:
 
     @property
     def request(self) -> str:
-        return self.task.assignment.request
+        return self.dispatcher.assignment.request
 
     @property
     def done(self) -> bool:
@@ -89,6 +115,10 @@ class Episode:
     def call(self, tool: str, arguments: object = None) -> Result:
         """Make one call. Whatever the agent gets wrong comes back in the result."""
         return self.dispatcher.call(tool, arguments)
+
+    async def acall(self, tool: str, arguments: object = None) -> Result:
+        """As `call`, but the event loop goes on while a model-played caller replies."""
+        return await self.dispatcher.acall(tool, arguments)
 
     def calls(self) -> list[LoggedCall]:
         with self.dispatcher.lock:
@@ -137,8 +167,10 @@ class Episode:
 
 
 def repeat(dispatcher: Dispatcher, calls: Iterable[LoggedCall]) -> None:
+    """Make the calls again. A model-played caller says what it said before."""
     for call in calls:
-        dispatcher.call(call.tool, call.arguments)
+        reply = logged_reply(call.tool, call.status, call.result) if dispatcher.assignment.played else None
+        dispatcher.deliver(call.tool, call.arguments, reply)
 
 
 def _with_tools(task: Task | OwnTask, tools: str) -> Assignment:

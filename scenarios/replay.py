@@ -7,9 +7,10 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from workfloor.scenarios.catalogue import OWN_DOMAINS, load_shelf
-from workfloor.scenarios.episode import Episode, repeat, start
+from workfloor.scenarios.episode import Episode, Staging, repeat
 from workfloor.scenarios.grader import Grade
 from workfloor.scenarios.stored import STATE_FILE, Header, content_version
+from workfloor.scenarios.task import any_task
 from workfloor.shared_state import storage
 from workfloor.shared_state.calls import read_calls
 from workfloor.shared_state.errors import VersionError
@@ -36,6 +37,8 @@ def grade_folder(folder: Path, strict: bool = False) -> Grade:
     """The verdict so far. A state that its call log does not account for fails. Raises as `replay_folder` does."""
     with _replayed(folder) as (episode, differences):
         grade = episode.grade(strict)
+    if episode.dispatcher.assignment.played:
+        grade = replace(grade, notes=[*grade.notes, "a model played the caller, whose replies are taken from the log"])
     if not differences:
         return grade
     tampering = f"the state was changed other than through the tools (in {', '.join(differences)})"
@@ -57,7 +60,10 @@ def _replayed(folder: Path) -> Iterator[tuple[Episode, list[str]]]:
         if domain in OWN_DOMAINS:
             load_shelf(domain).recall(family, stored, path)
         settings = header.assignment
-        with start(header.task, rules=settings.rules, tools=settings.tools, max_calls=settings.max_calls) as episode:
+        task, staging = any_task(header.task), Staging(settings.played, settings.turns, settings.request)
+        with Episode(
+            task, rules=settings.rules, tools=settings.tools, max_calls=settings.max_calls, staging=staging
+        ) as episode:
             dispatcher = episode.dispatcher
             replace(header, assignment=dispatcher.assignment).write(dispatcher.state)
             try:

@@ -8,10 +8,11 @@ import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from workfloor.policies.roles import Role
 from workfloor.servers.assignment import Assignment, Briefing
+from workfloor.servers.desk.played import Unanswered
 from workfloor.servers.paging import render
 from workfloor.servers.registry import DESK, load_server
 from workfloor.servers.seat import Offer, seat_for
@@ -22,7 +23,11 @@ from workfloor.shared_state.calls import Breach, LoggedCall, log_call, log_posit
 from workfloor.shared_state.changes import Change, net, read_changes
 from workfloor.shared_state.errors import CallError, Forbidden, Invalid, Refused, Spent
 from workfloor.shared_state.schema import Row
+from workfloor.shared_state.service.talk import MESSAGE
 from workfloor.shared_state.state import State
+
+if TYPE_CHECKING:
+    from concurrent.futures import Future
 
 ARGUMENT_BYTES = 32_768
 
@@ -66,6 +71,8 @@ class Dispatcher:
         self._seat = seat_for(state.policy, assignment)
         self.briefing = Briefing(state, assignment)
         self._contexts: dict[Role, Context] = {}
+        self.line: Callable[[object], Future[Result]] | None = None
+        """To a model-played caller. It is given each message's arguments, fetches a reply, and calls `deliver`."""
         self._sealed = False
         self._watchers: list[Callable[[LoggedCall], None]] = []
         makers = (load_server(name).simulation for name in assignment.roles)
@@ -92,6 +99,10 @@ class Dispatcher:
             return self._simulation is not None and self._simulation.over
 
     @property
+    def sealed(self) -> bool:
+        return self._sealed
+
+    @property
     def term(self) -> Term | None:
         """None for a task with no horizon."""
         with self.lock:
@@ -115,12 +126,33 @@ class Dispatcher:
 
     def call(self, tool: str, arguments: object = None) -> Result:
         """Make and log one call. Nothing that the agent sends makes this raise; a failing disk does."""
+        if (line := self.line) and tool == MESSAGE:
+            return line(arguments).result()
+        return self.deliver(tool, arguments)
+
+    async def acall(self, tool: str, arguments: object = None) -> Result:
+        """As `call`, but the event loop goes on while a model-played caller replies."""
+        if (line := self.line) and tool == MESSAGE:
+            # It is slow to import, and most commands have no event loop.
+            import asyncio
+
+            # The caller has heard the message, even if its sender stops waiting.
+            return await asyncio.shield(asyncio.wrap_future(line(arguments)))
+        return self.deliver(tool, arguments)
+
+    def deliver(self, tool: str, arguments: object, reply: Row | None = None) -> Result:
+        """As `call`, with what a model-played caller says to it, if it is a message to one.
+
+        Raises:
+            Unanswered: There is a `line`, and the message needs a reply from it. Nothing is logged.
+        """
         name = str(tool)[:80].encode(errors="replace").decode().replace("\0", "?")
         given, logged = _admit({} if arguments is None else arguments)
         connection = self.state.connection
         with self.lock:
             if self._sealed:
                 return Result(False, None, _ENDED, _ENDED)
+            self.briefing.reply = reply
             if connection.in_transaction:
                 return self._call(name, given, logged)
             connection.execute("BEGIN IMMEDIATE")
@@ -140,7 +172,7 @@ class Dispatcher:
         seq, spent, last_change = log_position(self.state.connection)
         entry = LoggedCall(seq + 1, self.assignment.actor, name, logged, "ok", "", "", spent, last_change)
         data, reward = None, 0.0
-        with _recording_failure(entry):
+        with _recording_failure(entry, (Unanswered,) if self.line else ()):
             self._charge(entry)
             data = self._run(self._seat.offer(name), given, entry)
         if self._simulation and name not in load_server(DESK).tools:
@@ -193,10 +225,12 @@ class Dispatcher:
 
 
 @contextmanager
-def _recording_failure(entry: LoggedCall) -> Iterator[None]:
-    """Whatever stops the block becomes the call's result, unless it is a failing disk."""
+def _recording_failure(entry: LoggedCall, passed_on: tuple[type[Exception], ...] = ()) -> Iterator[None]:
+    """Whatever stops the block becomes the call's result, unless it is a failing disk or is to be passed on."""
     try:
         yield
+    except passed_on:
+        raise
     except CallError as error:
         entry.status, entry.result = error.status, str(error)
     except Exception as error:

@@ -127,7 +127,7 @@ class McpServer(Server[Any]):
         arguments = {name: value for name, value in (params.arguments or {}).items() if name != _CLIENTS_OWN}
         try:
             # A call takes less time than handing it to a thread would.
-            result = endpoint.dispatcher.call(params.name, arguments)
+            result = await endpoint.dispatcher.acall(params.name, arguments)
         except sqlite3.DatabaseError as error:
             raise MCPError(types.INTERNAL_ERROR, f"The state file is damaged or cannot be used: {error}.") from None
         endpoint.rewards.append(result.reward)
