@@ -1,6 +1,6 @@
 """What the runner asks of an agent, the scripted agents, and the names that all agents go by."""
 
-from collections.abc import AsyncIterator, Callable, Iterable
+from collections.abc import AsyncIterator, Callable, Iterable, Sequence
 from contextlib import AbstractAsyncContextManager, asynccontextmanager
 from dataclasses import dataclass, replace
 from functools import partial
@@ -10,7 +10,8 @@ from typing import Any, Protocol
 from workfloor.harness.anchored import ANCHORS, REFERENCE, STORE, play_anchor, refuse_task, require_store_tasks
 from workfloor.harness.attempts import Attempt
 from workfloor.harness.conversation import Conversing, Speaker
-from workfloor.harness.settings import Settings, option
+from workfloor.harness.settings import WAYS, Settings, option
+from workfloor.scenarios.catalogue import tasks
 from workfloor.scenarios.episode import Episode
 from workfloor.scenarios.solver import solve
 from workfloor.shared_state.errors import InputError, unknown
@@ -39,24 +40,28 @@ class Kind:
     """Those of `SWITCHES` that mean something to it."""
     store_only: bool = False
     finishes_alone: bool = False
+    ways: Sequence[str] = ("tool",)
+    """How it can talk to a customer, with its default first."""
 
 
 _ANY_MODEL = frozenset({"plan", "thinking", "max_cost", "price"})
 _HARNESS = _ANY_MODEL | {"profile"}
 _ONE_MODEL = _ANY_MODEL | {"api"}
 _TWO_MODELS = _ONE_MODEL | {"planner_model"}
+_TURNS_FIRST = ("turns", "tool")
 
 KINDS = {
-    "claude-code": Kind("adapters.claude_code", _HARNESS),
-    "codex": Kind("adapters.codex", _HARNESS),
-    "gemini-cli": Kind("adapters.gemini_cli", _HARNESS),
-    "opencode": Kind("adapters.opencode", _HARNESS | {"api"}),
+    "claude-code": Kind("adapters.claude_code", _HARNESS, ways=_TURNS_FIRST),
+    "codex": Kind("adapters.codex", _HARNESS, ways=_TURNS_FIRST),
+    "gemini-cli": Kind("adapters.gemini_cli", _HARNESS, ways=_TURNS_FIRST),
+    "opencode": Kind("adapters.opencode", _HARNESS | {"api"}, ways=_TURNS_FIRST),
     "command": Kind("adapters.command", _ANY_MODEL | {"command"}),
-    "react": Kind("designs.speaker", _ONE_MODEL),
-    "think-act": Kind("designs.speaker", _TWO_MODELS),
-    "planner-executor": Kind("designs.speaker", _TWO_MODELS),
-    "decompose": Kind("designs.speaker", _TWO_MODELS),
-    "principal-assistant": Kind("designs.speaker", _TWO_MODELS),
+    "react": Kind("designs.speaker", _ONE_MODEL, ways=_TURNS_FIRST),
+    "think-act": Kind("designs.speaker", _TWO_MODELS, ways=_TURNS_FIRST),
+    "planner-executor": Kind("designs.speaker", _TWO_MODELS, ways=_TURNS_FIRST),
+    # Its last word is a worker's report, which is not written for a customer.
+    "decompose": Kind("designs.speaker", _TWO_MODELS, ways=WAYS),
+    "principal-assistant": Kind("designs.speaker", _TWO_MODELS, ways=_TURNS_FIRST),
     "triage-plus-model": Kind("designs.triage_plus_model", _ONE_MODEL, store_only=True, finishes_alone=True),
     **{name: Kind(None, frozenset(), store_only=name in ANCHORS) for name in SCRIPTS},
 }
@@ -65,6 +70,14 @@ _FUNCTION = Kind("functions", _ANY_MODEL)
 NAMES = tuple(KINDS)
 SWITCHES = frozenset().union(*(kind.switches for kind in KINDS.values()))
 """The settings that only some agents take."""
+
+_CALLS = ("retail", "airline", "tau2")
+_NEEDS_TASKS = {
+    "user_model": (_CALLS, "a customer"),
+    "converse": (_CALLS, "a customer"),
+    "judge_model": (("tau2",), "assertions to judge"),
+}
+_NEEDS_MODEL = {f"{side}_{name}": f"{side}_model" for side in ("user", "judge") for name in ("base_url", "api")}
 
 
 class Agent(Protocol):
@@ -86,7 +99,7 @@ class Scripted:
             await play_anchor(self.anchor, episode)
         else:
             for tool, arguments in self.script(task_id):
-                episode.call(tool, arguments)
+                await episode.acall(tool, arguments)
         return Attempt()
 
 
@@ -99,10 +112,23 @@ def kind_of(agent: str) -> Kind:
     return KINDS[agent]
 
 
+def way_of(settings: Settings) -> str:
+    """How the agent talks to a customer."""
+    return settings.converse or KINDS.get(settings.agent, _FUNCTION).ways[0]
+
+
 def without_idle_switches(settings: Settings) -> Settings:
-    """The settings, with the switches that mean nothing to their agent at their defaults."""
-    idle = SWITCHES - kind_of(settings.agent).switches
+    """The settings, with the switches that mean nothing to their agent or their tasks at their defaults."""
+    kind = kind_of(settings.agent)
+    idle = {*(SWITCHES - kind.switches), *_idle_on_the_tasks(settings), *(["converse"] if len(kind.ways) == 1 else [])}
+    idle |= {name for name, model in _NEEDS_MODEL.items() if model in idle or getattr(settings, model) is None}
     return replace(settings, **{name: getattr(Settings, name) for name in idle})
+
+
+def _idle_on_the_tasks(settings: Settings) -> list[str]:
+    given = [name for name in _NEEDS_TASKS if getattr(settings, name)]
+    domains = {task.domain for task in tasks(settings.pattern)} if given else set()
+    return [name for name in given if domains.isdisjoint(_NEEDS_TASKS[name][0])]
 
 
 def require_prices(settings: Settings, needed_by: str) -> None:
@@ -126,6 +152,12 @@ def check_agent(settings: Settings) -> None:
     _check_switches(settings)
     if kind_of(settings.agent).store_only:
         require_store_tasks(settings)
+    if idle := _idle_on_the_tasks(settings):
+        domains, what = _NEEDS_TASKS[idle[0]]
+        raise InputError(
+            f"{option(idle[0])} means nothing here: no task that matches {settings.pattern!r} has {what}. "
+            f"It is for the tasks of: {', '.join(domains)}."
+        )
 
 
 def _check_switches(settings: Settings) -> None:
@@ -133,6 +165,12 @@ def _check_switches(settings: Settings) -> None:
     if given := sorted(idle & settings.chosen().keys()):
         takers = ", ".join(name for name, kind in KINDS.items() if given[0] in kind.switches)
         raise InputError(f"{option(given[0])} means nothing to {settings.agent}. It is for: {takers}.")
+    if way_of(settings) not in kind_of(settings.agent).ways:
+        takers = ", ".join(name for name, kind in KINDS.items() if "turns" in kind.ways)
+        raise InputError(f"{settings.agent} talks only through message_requester. --converse turns is for: {takers}.")
+    for name, model in _NEEDS_MODEL.items():
+        if getattr(settings, name) and not getattr(settings, model):
+            raise InputError(f"{option(name)} means nothing without {option(model)}.")
     settings.require_no_secret()
     if settings.max_cost is not None:
         require_prices(settings, "--max-cost")

@@ -110,7 +110,8 @@ class Crew:
         return sorted(self._in_play, key=lambda worker: (worker.node in suspect, self._in_play[worker]))
 
     async def _play_on(self, worker: Actor, task: TaskInfo, trial: int) -> Record:
-        seconds = self._orders.settings.timeout
+        settings = self._orders.settings
+        seconds = settings.timeout * (1 + bool(settings.user_model) + bool(settings.judge_model))
         if has_term(task):
             seconds = await worker.call("prepare", task, seconds=PREPARE_SECONDS)
         record: Record = await worker.call("play", task, trial, seconds=seconds + SPARE_SECONDS)

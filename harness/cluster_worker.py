@@ -19,6 +19,7 @@ from workfloor.harness.redaction import redact
 from workfloor.harness.runner import Player, open_local_player
 from workfloor.harness.runs import Record
 from workfloor.harness.settings import Settings
+from workfloor.harness.side_models import KEY_VARIABLES
 from workfloor.scenarios.catalogue import TaskInfo, tasks
 from workfloor.scenarios.stored import content_version
 from workfloor.shared_state.errors import InputError
@@ -44,7 +45,7 @@ class Orders:
 
     @classmethod
     def from_here(cls, settings: Settings, run_folder: Path | None = None) -> Self:
-        providers = list(PROVIDERS)
+        providers = [*PROVIDERS, tuple(KEY_VARIABLES.values())]
         if settings.agent == "opencode" and (named := re.match(r"(\w+)[\w-]*/", settings.model or "")):
             providers.append((f"{named[1].upper()}_",))
         variables = {name: os.environ[name] for provider in providers for name in _names(provider, os.environ)}

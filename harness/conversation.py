@@ -1,17 +1,20 @@
 """Agents that take user turns: the first message, the one reminder, and the limits that all turns share."""
 
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Protocol
 
 from workfloor.harness.attempts import Attempt, Step, Stop, ToolUse, Usage, by_model
 from workfloor.harness.prices import Tariff
+from workfloor.harness.relay import SILENCE, Relay
 from workfloor.harness.settings import Settings
 from workfloor.scenarios.episode import Episode
 from workfloor.scenarios.plans import with_plan
+from workfloor.servers.desk import MOST_MESSAGES_TO_A_CALLER
 from workfloor.shared_state.calls import LoggedCall
+from workfloor.shared_state.service.talk import CALLER
 
 if TYPE_CHECKING:
     from workfloor.harness.history import History
@@ -20,6 +23,10 @@ REMINDER = (
     "Your reply was read, but only tool calls count here, and so far nothing has been changed, submitted or declined. "
     "If there is something to do, to submit or to decline, use the tools. Otherwise, end your turn."
 )
+REMINDER_ON_A_CALL = (
+    "The caller did not hear that, and is still waiting. Only message_requester reaches them, and it returns their "
+    "reply. Hold the whole conversation with it, and end your turn when the call is over."
+)
 
 # Desk calls cost no budget, so an agent needs more replies than it has calls.
 SPARE_REPLIES = 20
@@ -27,7 +34,7 @@ UNBUDGETED_REPLIES = 200
 
 
 class Watch(Protocol):
-    """Follows the turns of an episode with a term."""
+    """Follows the turns of an episode that can end while the agent is at work."""
 
     @property
     def overrun(self) -> bool:
@@ -115,9 +122,6 @@ class Conversing:
     async def attempt(self, episode: Episode, task_id: str, history: "History | None" = None) -> Attempt:
         """`history` is for an episode with a term that is journalled, and perhaps part of the way through."""
 
-        def remind(turns: Sequence[Attempt]) -> str | None:
-            return REMINDER if len(turns) == 1 and turns[0].answer is not None and not has_acted(episode) else None
-
         opening = with_plan(episode.request, task_id) if self.settings.plan else episode.request
         if episode.term:
             # Both modules are built on this one.
@@ -125,9 +129,41 @@ class Conversing:
             from workfloor.harness.long_episodes import LongEpisode
 
             return await LongEpisode(self, episode, opening, history or History()).play()
+        assignment, limits, reminder = episode.dispatcher.assignment, limits_of(self.settings, self.roles), REMINDER
+        if assignment.requester == CALLER:
+            replies = limits.replies + MOST_MESSAGES_TO_A_CALLER * self.roles
+            limits, reminder = replace(limits, replies=replies, watch=_UntilSealed(episode)), REMINDER_ON_A_CALL
+        if assignment.turns:
+            return await self._take_turns(episode, opening, limits)
+
+        def remind(turns: Sequence[Attempt]) -> str | None:
+            is_due = len(turns) == 1 and turns[0].answer is not None and not limits.overrun
+            return reminder if is_due and not has_acted(episode) else None
+
         async with self.speaker.open(episode) as conversation:
-            attempt = await converse(conversation, opening, limits_of(self.settings, self.roles), remind)
-        return replace(attempt, reminded=Step("user", REMINDER) in attempt.steps)
+            attempt = await converse(conversation, opening, limits, remind)
+        return replace(attempt, reminded=Step("user", reminder) in attempt.steps)
+
+    async def _take_turns(self, episode: Episode, opening: str, limits: Limits) -> Attempt:
+        relay = Relay(episode)
+        async with self.speaker.open(episode) as conversation:
+            attempt = await converse(conversation, opening, limits, relay.next_message)
+        stop = "turns" if relay.refused else attempt.stop
+        return replace(attempt, stop=stop, reminded=Step("user", SILENCE) in attempt.steps)
+
+
+@dataclass(frozen=True)
+class _UntilSealed:
+    """Stops an agent whose call has been cut off from the other end."""
+
+    episode: Episode
+
+    @property
+    def overrun(self) -> bool:
+        return self.episode.dispatcher.sealed
+
+    def note(self, replies: int, usage: Sequence[Usage]) -> None:
+        """A call has no journal to keep."""
 
 
 def limits_of(settings: Settings, roles: int = 1) -> Limits:
@@ -149,7 +185,10 @@ def logged_steps(calls: Sequence[LoggedCall]) -> list[Step]:
 
 
 async def converse(
-    conversation: Conversation, opening: str, limits: Limits, next_message: Callable[[Sequence[Attempt]], str | None]
+    conversation: Conversation,
+    opening: str,
+    limits: Limits,
+    next_message: Callable[[Sequence[Attempt]], str | Awaitable[str | None] | None],
 ) -> Attempt:
     """Take user turns until `next_message`, which is given the turns so far, has none. Returns the whole account."""
     turns: list[Attempt] = []
@@ -161,7 +200,8 @@ async def converse(
         limits = limits.after(turn, time.monotonic() - began)
         turns.append(turn)
         steps += [Step("user", message), *turn.steps]
-        message = next_message(turns) if turn.stop == "finished" else None
+        following = next_message(turns) if turn.stop == "finished" else None
+        message = await following if isinstance(following, Awaitable) else following
         if message is not None and (spent := limits.spent()):
             turns.append(Attempt(spent))
             break

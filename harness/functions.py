@@ -56,6 +56,11 @@ class Job(Served):
             raise _Over
         return super().call(tool, arguments)
 
+    async def acall(self, tool: str, arguments: object = None) -> Result:
+        if self._stop:
+            raise _Over
+        return await super().acall(tool, arguments)
+
     def add_usage(
         self, input_tokens: int, output_tokens: int, *, cache_read_tokens: int = 0, model: str | None = None
     ) -> None:

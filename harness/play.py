@@ -13,25 +13,30 @@ from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any, TypeVar
 
-from workfloor.harness.agents import BASELINES, Agent
+from workfloor.harness import judging
+from workfloor.harness.agents import BASELINES, Agent, way_of
 from workfloor.harness.attempts import Attempt
 from workfloor.harness.background import in_thread
 from workfloor.harness.conversation import Conversing
+from workfloor.harness.customer import Customer
+from workfloor.harness.endings import with_ending
 from workfloor.harness.failures import sort_failure
 from workfloor.harness.history import History, take_up
 from workfloor.harness.journal import Journal
 from workfloor.harness.redaction import redact, scrub
 from workfloor.harness.runs import Record
 from workfloor.harness.settings import Settings
+from workfloor.harness.side_models import Consultant, Fault, SideModels
 from workfloor.harness.terms import has_term, term_limits
 from workfloor.harness.trajectory import trajectory_of
 from workfloor.scenarios.catalogue import TaskInfo
-from workfloor.scenarios.episode import Episode, start
+from workfloor.scenarios.episode import Episode, Staging, start
 from workfloor.scenarios.explain import explain
 from workfloor.scenarios.grader import Grade
 from workfloor.scenarios.solver import reference_length
 from workfloor.scenarios.stored import content_version
 from workfloor.scenarios.task import Task
+from workfloor.servers.assignment import Assignment
 from workfloor.shared_state.calls import LoggedCall
 from workfloor.shared_state.errors import InputError
 
@@ -39,20 +44,29 @@ _PREPARER = ThreadPoolExecutor(1, thread_name_prefix="workfloor-tasks")
 _CALIBRATING = threading.Lock()
 
 _Value = TypeVar("_Value")
+_Rulings = Sequence[judging.Ruling] | None
 
 logger = logging.getLogger("workfloor")
 
 
-async def play(agent: Agent, settings: Settings, task: TaskInfo, trial: int, folder: Path | None = None) -> Record:
+async def play(
+    agent: Agent,
+    settings: Settings,
+    task: TaskInfo,
+    trial: int,
+    folder: Path | None = None,
+    sides: SideModels | None = None,
+) -> Record:
     """One try at an episode. A bug of ours ends the episode and not the run.
 
     Args:
         folder: The run's. An episode with a term is journalled there, and taken up from there.
+        sides: The customer's model and the judge, if the settings name them.
     """
     try:
         if has_term(task):
             return await _play_term(agent, settings, task, trial, folder)
-        return await _play(agent, settings, task, trial)
+        return await _play(agent, settings, task, trial, sides or SideModels())
     except (InputError, OSError):
         raise
     except Exception as error:
@@ -60,14 +74,37 @@ async def play(agent: Agent, settings: Settings, task: TaskInfo, trial: int, fol
         return lost(task, trial, redact(f"Workfloor failed: {error!r}"))
 
 
-async def _play(agent: Agent, settings: Settings, task: TaskInfo, trial: int) -> Record:
-    await _aside(lambda: begin(settings, task.id).close())
+async def _play(agent: Agent, settings: Settings, task: TaskInfo, trial: int, sides: SideModels) -> Record:
+    assignment = await _aside(partial(_rehearse, settings, task.id))
     began, measuring = time.monotonic(), _aside(partial(_measures, task.id))
-    with begin(settings, task.id) as episode:
-        attempt = await _sealed_after(agent.attempt(episode, task.id), episode)
-        seconds = time.monotonic() - began
+    customer = Customer(sides.user, settings, assignment) if sides.user and assignment.played else None
+    consulted = {"customer": customer.consultant} if customer else {}
+    with begin(settings, task.id, await customer.opening() if customer else None) as episode:
+        attempt = await _attempt(agent, episode, customer)
+        seconds, rulings = time.monotonic() - began, None
+        if sides.judge and attempt.stop != "error" and (assertions := judging.due(_grade(episode, settings, attempt))):
+            consulted["judge"] = Consultant("The judge", sides.judge, settings.judge_model, settings)
+            try:
+                rulings = await judging.rule(consulted["judge"], episode.request, episode.calls(), assertions)
+            except Fault as fault:
+                attempt = replace(attempt, stop="error", error=str(fault), retry_after=fault.retry_after)
         await _quietly(measuring)
-        return _record(episode, settings, trial, attempt, seconds)
+        record = _record(episode, settings, trial, attempt, seconds, rulings)
+    return replace(record, side_usage={side: each.account() for side, each in consulted.items()})
+
+
+def _rehearse(settings: Settings, task_id: str) -> Assignment:
+    with begin(settings, task_id) as episode:
+        return episode.dispatcher.assignment
+
+
+async def _attempt(agent: Agent, episode: Episode, customer: Customer | None) -> Attempt:
+    attempting = partial(agent.attempt, episode, episode.task.info.id)
+    if customer is None:
+        return await _sealed_after(attempting(), episode)
+    async with customer.on_the_line(episode.dispatcher):
+        attempt = Attempt() if customer.fault else await _sealed_after(attempting(), episode)
+    return customer.settle(attempt)
 
 
 async def _play_term(agent: Agent, settings: Settings, task: TaskInfo, trial: int, folder: Path | None) -> Record:
@@ -120,9 +157,11 @@ async def _quietly(measuring: Awaitable[object]) -> None:
         await measuring
 
 
-def _record(episode: Episode, settings: Settings, trial: int, attempt: Attempt, seconds: float) -> Record:
+def _record(
+    episode: Episode, settings: Settings, trial: int, attempt: Attempt, seconds: float, rulings: _Rulings = None
+) -> Record:
     try:
-        record = judge(episode, settings, trial, attempt, seconds)
+        record = judge(episode, settings, trial, attempt, seconds, rulings)
         return _scrubbed(replace(record, trajectory=trajectory_of(record, settings.agent, episode, settings.tariff)))
     except (InputError, OSError):
         raise
@@ -153,14 +192,25 @@ def _salvaged(episode: Episode, settings: Settings, trial: int, attempt: Attempt
     return record
 
 
-def begin(settings: Settings, task_id: str) -> Episode:
-    return start(task_id, rules=settings.rules, tools=settings.tools, max_calls=settings.max_calls)
+def begin(settings: Settings, task_id: str, opening: str | None = None) -> Episode:
+    """`opening` is the first words of a model-played customer."""
+    staging = Staging(bool(settings.user_model), way_of(settings) == "turns", opening)
+    return start(task_id, rules=settings.rules, tools=settings.tools, max_calls=settings.max_calls, staging=staging)
 
 
-def judge(episode: Episode, settings: Settings, trial: int, attempt: Attempt, seconds: float) -> Record:
+def _grade(episode: Episode, settings: Settings, attempt: Attempt) -> Grade:
+    """All of the grade that needs no judge."""
+    grade, assignment = episode.grade(settings.strict), episode.dispatcher.assignment
+    return with_ending(grade, episode.calls(), attempt.stop) if assignment.played and assignment.scenario else grade
+
+
+def judge(
+    episode: Episode, settings: Settings, trial: int, attempt: Attempt, seconds: float, rulings: _Rulings = None
+) -> Record:
     """The record of an episode that is sealed, so that no late call can change it."""
     reference_calls, baselines = _measures(episode.task.info.id)
-    task, grade, calls = episode.task.info, episode.grade(settings.strict), episode.calls()
+    task, grade, calls = episode.task.info, _grade(episode, settings, attempt), episode.calls()
+    grade = judging.with_rulings(grade, rulings) if settings.judge_model else grade
     planted = isinstance(episode.task, Task)
     void = attempt.stop == "error" and not _is_inexcusable(episode, grade, calls)
     outcome = "error" if void else grade.outcome
@@ -218,7 +268,7 @@ def _calibrate(task_id: str) -> None:
         _measures(task_id)
 
 
-def _aside(work: Callable[[], object]) -> "asyncio.Future[object]":
+def _aside(work: Callable[[], _Value]) -> "asyncio.Future[_Value]":
     """Fill a task's caches in a thread. That takes tens of milliseconds, for which other episodes would stand still."""
     return asyncio.get_running_loop().run_in_executor(_PREPARER, work)
 

@@ -84,8 +84,8 @@ class _Meter:
             self._bar.stop()
 
     def _note(self, record: Record) -> None:
-        if record.spent_usd is not None:
-            self._costs[record.task, record.trial] = record.spent_usd
+        if record.spent_usd is not None or record.side_cost_usd:
+            self._costs[record.task, record.trial] = (record.spent_usd or 0) + record.side_cost_usd
         if in_store(record) and record.score is not None:
             self._composites[record.task, record.trial] = record.score
 

@@ -5,12 +5,14 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from workfloor.harness.carried_scenarios import recall_scenarios
+from workfloor.harness.judging import stored_rulings
 from workfloor.harness.play import begin, judge
 from workfloor.harness.redaction import MARK
 from workfloor.harness.runs import Record, Run
 from workfloor.harness.store import STORE, read_logs, read_run
 from workfloor.scenarios.stored import content_version
-from workfloor.shared_state.errors import DamagedStateError, VersionError
+from workfloor.servers.desk.played import logged_reply
+from workfloor.shared_state.errors import DamagedStateError, InputError, VersionError
 
 _COMPARED = (
     *("outcome", "score", "domain", "family", "feasible", "declined", "request", "reference_calls"),
@@ -43,15 +45,20 @@ async def regrade(folder: Path) -> list[Regraded]:
     recall_scenarios(run)
     try:
         return [_regrade(run, record) async for record in read_logs(run)]
-    except (KeyError, TypeError) as error:
+    except InputError:
+        raise
+    except (KeyError, TypeError, ValueError) as error:
         raise DamagedStateError(f"{folder / STORE} is damaged: a call log cannot be read ({error!r}).") from None
 
 
 def _regrade(run: Run, stored: Record) -> Regraded:
-    with begin(run.settings, stored.task) as episode:
+    with begin(run.settings, stored.task, stored.request) as episode:
+        played = episode.dispatcher.assignment.played
         for call in stored.calls:
-            episode.call(call["tool"], call["arguments"])
-        again = judge(episode, run.settings, stored.trial, stored.attempt, stored.seconds)
+            reply = logged_reply(call["tool"], call["status"], call["result"]) if played else None
+            episode.dispatcher.deliver(call["tool"], call["arguments"], reply)
+        rulings = stored_rulings(stored.grade)
+        again = judge(episode, run.settings, stored.trial, stored.attempt, stored.seconds, rulings)
     # A try that was lost with its machine, or to a bug as it was recorded, has little but its outcome.
     compared = _COMPARED if stored.request is not None or stored.outcome == "pass" else ("outcome", "score")
     differences = [

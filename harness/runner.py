@@ -18,6 +18,7 @@ from workfloor.harness.carried_scenarios import keep_scenarios
 from workfloor.harness.play import play
 from workfloor.harness.runs import Record, Run
 from workfloor.harness.settings import Settings
+from workfloor.harness.side_models import open_side_models, together
 from workfloor.harness.store import open_store
 from workfloor.scenarios.catalogue import TaskInfo, tasks
 from workfloor.scenarios.stored import content_version
@@ -155,8 +156,8 @@ async def run(
                 before, record = record, await player(task, trial)
                 # What a try took up from the one before has been counted already.
                 taken_up = min(record.attempt.carried_usd, store.run.charge(before.attempt)) if before else 0
+                spent += store.run.charge(record.attempt) + record.side_cost_usd - taken_up
                 record = _after(before, record, taken_up)
-                spent += store.run.charge(record.attempt) - taken_up
                 await store.add(record)
                 wait = max(FIRST_WAIT_SECONDS * 2**retried, record.attempt.retry_after or 0)
                 if record.outcome != "error" or retried == pace.retries:
@@ -195,8 +196,8 @@ async def run(
 @asynccontextmanager
 async def open_local_player(settings: Settings, folder: Path | None = None) -> AsyncIterator[Player]:
     """`folder` is the run's, in which long episodes are journalled."""
-    async with open_agent(settings) as agent:
-        yield partial(play, agent, settings, folder=folder)
+    async with open_side_models(settings) as sides, open_agent(settings) as agent:
+        yield partial(play, agent, settings, folder=folder, sides=sides)
 
 
 def open_player(settings: Settings, pace: Pace, folder: Path | None = None) -> AbstractAsyncContextManager[Player]:
@@ -212,4 +213,5 @@ def _after(earlier: Record | None, record: Record, taken_up: float) -> Record:
     if earlier is None:
         return record
     cost = earlier.spent_usd if earlier.attempt.cost_usd is None else (earlier.spent_usd or 0) - taken_up
-    return replace(record, tries=earlier.tries + 1, retried_cost_usd=cost)
+    side_usage = together(earlier.side_usage, record.side_usage)
+    return replace(record, tries=earlier.tries + 1, retried_cost_usd=cost, side_usage=side_usage)

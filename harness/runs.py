@@ -47,6 +47,13 @@ class Record:
     """What those earlier tries cost, beyond what this one took up from them."""
     trajectory: dict[str, Any] | None = field(default=None, repr=False, compare=False)
     """In ATIF. It is stored in a file of its own, and is not read back with the record."""
+    side_usage: Mapping[str, Any] = field(default_factory=dict)
+    """The `usage` and `cost_usd` of the `customer` and the `judge`, over every try. Neither is in the agent's."""
+
+    @property
+    def side_cost_usd(self) -> float:
+        """As far as it is known."""
+        return float(sum(each["cost_usd"] or 0 for each in self.side_usage.values()))
 
     @property
     def spent_usd(self) -> float | None:
@@ -79,7 +86,9 @@ class Run:
     @property
     def spent_usd(self) -> float:
         """What counts against a limit on the run's money."""
-        return sum(self.charge(record.attempt) + (record.retried_cost_usd or 0) for record in self.records)
+        return sum(
+            self.charge(each.attempt) + (each.retried_cost_usd or 0) + each.side_cost_usd for each in self.records
+        )
 
     def charge(self, attempt: Attempt) -> float:
         """One try's cost, or as much of it as is known."""

@@ -44,6 +44,10 @@ class Served:
         """Make one call, with no server between. Whatever the agent gets wrong comes back in the result."""
         return self._episode.call(tool, arguments)
 
+    async def acall(self, tool: str, arguments: object = None) -> Result:
+        """As `call`, but the event loop goes on while a model-played customer replies."""
+        return await self._episode.acall(tool, arguments)
+
 
 class ServedEpisode(Served):
     """What the pytest fixture yields."""

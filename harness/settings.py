@@ -60,7 +60,7 @@ class Settings:
     converse: str | None = None
     """How the agent talks to a customer, of `WAYS`. None is the agent's own default."""
     user_base_url: str | None = None
-    """With `user_api`, the customer's endpoint. If neither is set, it is the agent's. The judge's is likewise."""
+    """With `user_api`, the customer's endpoint. If it is not set, it is the agent's. The judge's is likewise."""
     user_api: str | None = None
     judge_base_url: str | None = None
     judge_api: str | None = None
@@ -103,6 +103,10 @@ class Settings:
     @property
     def tariff(self) -> Tariff:
         return Tariff(self.price, self.planner_model)
+
+    @property
+    def asks_side_models(self) -> bool:
+        return bool(self.user_model or self.judge_model)
 
     def chosen(self) -> dict[str, Any]:
         """The settings that are not at their defaults."""

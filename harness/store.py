@@ -1,7 +1,7 @@
 """The run store: one SQLite file in the run's folder, to which each episode is added as it ends, and its trajectories.
 
-Format 1 lacks the columns from `request` to `resumed`, and format 2 the last two of those. Their content versions are
-older, so the runner adds to neither. Format 2 gains its columns if it is opened under its own content version.
+Format 1 lacks the columns from `request` to `side_usage`, format 2 the last three of those, and format 3 the last.
+Formats 2 and 3 gain their columns if they are opened under their own content version.
 """
 
 import asyncio
@@ -24,7 +24,7 @@ from workfloor.shared_state.errors import DamagedStateError, InputError, Version
 from workfloor.shared_state.storage import BUSY_SECONDS, reporting_damage
 
 APPLICATION_ID = int.from_bytes(b"WkRn")
-FORMAT_VERSION = 3
+FORMAT_VERSION = 4
 
 STORE = "run.db"
 _LOCK = "run.lock"
@@ -67,13 +67,18 @@ CREATE TABLE episodes (
     reminded BOOLEAN NOT NULL,
     prompts INTEGER NOT NULL,
     resumed INTEGER NOT NULL,
+    side_usage TEXT NOT NULL,
     -- Last, so that reading the other columns does not go through it.
     calls TEXT NOT NULL,
     PRIMARY KEY (task, trial)
 )
 """
-_JSON = {"grade", "statuses", "failure_kinds", "baselines", "usage", "harness_settings", "calls"}
+_JSON = {"grade", "statuses", "failure_kinds", "baselines", "usage", "harness_settings", "side_usage", "calls"}
 _FLAGS = {"feasible", "declined", "reminded"}
+_ADDED_AFTER = {
+    2: ("prompts INTEGER NOT NULL DEFAULT 0", "resumed INTEGER NOT NULL DEFAULT 0"),
+    3: ("side_usage TEXT NOT NULL DEFAULT '{}'",),
+}
 
 
 class Store:
@@ -231,10 +236,11 @@ async def _create(folder: Path, settings: Settings, content_version: str, planne
 
 async def _upgrade(connection: aiosqlite.Connection) -> None:
     [(version,)] = await connection.execute_fetchall("PRAGMA user_version")
-    if version == 2:
+    if version in _ADDED_AFTER:
         await connection.execute("BEGIN")
-        for column in ("prompts", "resumed"):
-            await connection.execute(f"ALTER TABLE episodes ADD COLUMN {column} INTEGER NOT NULL DEFAULT 0")
+        for older in range(version, FORMAT_VERSION):
+            for column in _ADDED_AFTER[older]:
+                await connection.execute(f"ALTER TABLE episodes ADD COLUMN {column}")
         await connection.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
         await connection.commit()
 

@@ -70,7 +70,9 @@ async def run_study(file: Path, cells: Sequence[Cell], out: Path, pace: Pace, co
         list_cells(out, (cell.name for cell in cells))
         spent, cut_short = sum(each.spent_usd for each in standings), False
         for number, before in enumerate(standings, 1):
-            cell, limit = before.cell, None if before.cell.settings.agent in SCRIPTS else pace.max_run_cost
+            cell = before.cell
+            is_free = cell.settings.agent in SCRIPTS and not cell.settings.asks_side_models
+            limit = None if is_free else pace.max_run_cost
             if before.left and limit is not None and spent >= limit:
                 cut_short = True
                 continue

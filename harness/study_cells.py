@@ -142,7 +142,9 @@ def _simplest(settings: Settings) -> Settings:
     # A number that the file gives is read as a float, which the default is not.
     if isinstance(settings.timeout, float):
         settings = with_timeout(settings, settings.timeout)
-    return replace(settings, model=None, base_url=None) if settings.agent in SCRIPTS else settings
+    if settings.agent not in SCRIPTS:
+        return settings
+    return replace(settings, model=None, base_url=settings.base_url if settings.asks_side_models else None)
 
 
 def _excluded(rule: Item, cells: list[Settings]) -> list[Settings]:

@@ -9,6 +9,7 @@ from workfloor.harness.conversation import logged_steps
 from workfloor.harness.prices import Tariff
 from workfloor.harness.runs import Record
 from workfloor.scenarios.episode import Episode
+from workfloor.shared_state.service.talk import CALLER, exchanges
 
 SCHEMA_VERSION = "ATIF-v1.8"
 FOLDER = "trajectories"
@@ -50,8 +51,20 @@ def trajectory_of(record: Record, agent: str, episode: Episode, tariff: Tariff) 
             "stop": attempt.stop,
             "error": attempt.error,
             **({"prompts": attempt.prompts, "resumed": attempt.resumed} if episode.term else {}),
+            **({"conversation": _conversation(episode)} if episode.dispatcher.assignment.requester == CALLER else {}),
         },
     )
+
+
+def _conversation(episode: Episode) -> dict[str, Any]:
+    """What was said, which reads the same whichever way the agent talked."""
+    assignment = episode.dispatcher.assignment
+    return {
+        "customer": "model" if assignment.played else "scripted",
+        "converse": "turns" if assignment.turns else "tool",
+        "opening": episode.request,
+        "exchanges": [each._asdict() for each in exchanges(episode.calls())],
+    }
 
 
 def _step(number: int, step: Step, tariff: Tariff) -> dict[str, Any]:

@@ -24,18 +24,26 @@ from workfloor.shared_state.service.talk import CALLER
 from workfloor.shared_state.state import State
 
 
-def start(task_id: str, *, rules: str = "audit", tools: str = "all", max_calls: int | None = None) -> "Episode":
+def start(
+    task_id: str,
+    *,
+    rules: str = "audit",
+    tools: str = "all",
+    max_calls: int | None = None,
+    staging: "Staging | None" = None,
+) -> "Episode":
     """Begin an episode in memory. Close it, or use it in a `with` block, so that its copy of the world is used again.
 
     Args:
         rules: `audit` lets a call that breaks a rule through, and fails the episode. `enforce` refuses the call.
         tools: `all`; `core`, for clients that take few tools; `needed`, for this task; or `needed+N`, with N others.
         max_calls: The budget. The desk's tools and `store_status` cost none of it.
+        staging: For a run, and for a replay of its episodes.
 
     Raises:
         InputError: There is no such task, or an argument has no such value.
     """
-    return Episode(any_task(task_id), rules=rules, tools=tools, max_calls=max_calls)
+    return Episode(any_task(task_id), rules=rules, tools=tools, max_calls=max_calls, staging=staging)
 
 
 class Staging(NamedTuple):

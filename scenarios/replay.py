@@ -7,10 +7,9 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from workfloor.scenarios.catalogue import OWN_DOMAINS, load_shelf
-from workfloor.scenarios.episode import Episode, Staging, repeat
+from workfloor.scenarios.episode import Episode, Staging, repeat, start
 from workfloor.scenarios.grader import Grade
 from workfloor.scenarios.stored import STATE_FILE, Header, content_version
-from workfloor.scenarios.task import any_task
 from workfloor.shared_state import storage
 from workfloor.shared_state.calls import read_calls
 from workfloor.shared_state.errors import VersionError
@@ -60,9 +59,9 @@ def _replayed(folder: Path) -> Iterator[tuple[Episode, list[str]]]:
         if domain in OWN_DOMAINS:
             load_shelf(domain).recall(family, stored, path)
         settings = header.assignment
-        task, staging = any_task(header.task), Staging(settings.played, settings.turns, settings.request)
-        with Episode(
-            task, rules=settings.rules, tools=settings.tools, max_calls=settings.max_calls, staging=staging
+        staging = Staging(settings.played, settings.turns, settings.request)
+        with start(
+            header.task, rules=settings.rules, tools=settings.tools, max_calls=settings.max_calls, staging=staging
         ) as episode:
             dispatcher = episode.dispatcher
             replace(header, assignment=dispatcher.assignment).write(dispatcher.state)

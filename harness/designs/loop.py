@@ -97,8 +97,8 @@ class Team:
             waited=self._patience.waited,
         )
 
-    def call(self, call: ToolUse) -> ToolUse:
-        result = self._episode.call(call.name, call.arguments)
+    async def call(self, call: ToolUse) -> ToolUse:
+        result = await self._episode.acall(call.name, call.arguments)
         if self.has_horizon and (header := _HEADER.search(result.text)):
             self.standing = STANDING.format(header=header[1])
         return replace(call, result=result.text, failed=not result.ok)
@@ -217,7 +217,7 @@ class Thread:
         """Make a call, unless its tool is another role's. The episode logs a call to one that it never offered."""
         if not self.tools or (call.name in self.team.tools.names and call.name not in self.tools.names):
             return refuse(call, NOT_YOURS)
-        return self.team.call(call)
+        return await self.team.call(call)
 
     def _is_note(self, call: ToolUse) -> bool:
         return self.team.has_horizon and call.name == WRITE_NOTES

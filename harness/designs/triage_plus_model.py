@@ -152,7 +152,7 @@ class _Consultation:
             if not self._left:
                 return refuse(call, SPENT)
             self._left -= 1
-        call = thread.team.call(call)
+        call = await thread.team.call(call)
         if call.result and not call.failed and not isinstance(call.arguments, str):
             self.made.append(call)
             self._routine.tell(call.name, dict(call.arguments), json.loads(call.result))

@@ -24,10 +24,17 @@ class Endpoint:
     """Whether the key is Anthropic's other kind, from ANTHROPIC_AUTH_TOKEN."""
 
 
-def find_endpoint(model: str, api: str | None = None, base_url: str | None = None) -> Endpoint:
+def find_endpoint(
+    model: str,
+    api: str | None = None,
+    base_url: str | None = None,
+    *,
+    key_variable: str | None = None,
+    url_option: str = "--base-url",
+) -> Endpoint:
     """Raises InputError if the maker's own API is meant and there is no key, or if a variable cannot be used."""
     api = api or ("anthropic" if model.startswith("claude") and not base_url else "openai")
-    url_variable, key_variable = f"{api.upper()}_BASE_URL", f"{api.upper()}_API_KEY"
+    url_variable, key_variable = f"{api.upper()}_BASE_URL", key_variable or f"{api.upper()}_API_KEY"
     url = (base_url or _variable(url_variable) or _MAKERS[api]).rstrip("/")
     host = _host(url)
     if host is None:
@@ -35,7 +42,7 @@ def find_endpoint(model: str, api: str | None = None, base_url: str | None = Non
     key = _variable(key_variable)
     token = _variable("ANTHROPIC_AUTH_TOKEN") if api == "anthropic" and not key else ""
     if not (key or token) and host == _host(_MAKERS[api]):
-        raise InputError(f"{model} needs a key. Set {key_variable}, or give --base-url for a server of your own.")
+        raise InputError(f"{model} needs a key. Set {key_variable}, or give {url_option} for a server of your own.")
     if api == "anthropic":
         url = url.removesuffix("/v1")
     elif not urlsplit(url).path:
