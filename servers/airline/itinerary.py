@@ -1,6 +1,6 @@
 """A reservation's legs: which can be booked, whether they connect, and the seats that they hold."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from itertools import pairwise
@@ -43,7 +43,7 @@ class Leg:
         return onward.leaves - self.lands >= timedelta(minutes=CHANGE_MINUTES)
 
     def is_for(self, wanted: Flight) -> bool:
-        return self.flight["id"] == wanted["flight_number"] and self.day["date"] == wanted["date"]
+        return (self.flight["id"], self.day["date"]) == (wanted["flight_number"], wanted["date"])
 
 
 def leg_on(state: State, number: object, date: object) -> Leg:
@@ -80,10 +80,10 @@ def set_legs(state: State, reservation_id: str, legs: Sequence[Leg]) -> None:
     set_parts(state, t.legs, reservation_id, [{"day_id": leg.day["id"], "price_cents": leg.cents} for leg in shown])
 
 
-def move_seats(state: State, legs: Iterable[Leg], cabin: str, freed: int) -> None:
+def move_seats(state: State, legs: Sequence[Leg], cabin: str, freed: int) -> None:
     """Free seats on each leg, or below zero take them. A day that is no longer on sale may have no count."""
     with state.automatically():
-        for leg in legs:
+        for leg in _by_time(legs):
             seats = state.get(t.days, leg.day["id"])[f"{cabin}_seats"]
             if seats is not None:
                 state.update(t.days, leg.day["id"], **{f"{cabin}_seats": seats + freed})
@@ -93,9 +93,9 @@ def require_connected(legs: Sequence[Leg], booked: Sequence[Leg] = ()) -> None:
     """Raises Invalid unless each leg leads to the next. A connection that is already booked stands."""
     if not legs:
         raise Invalid("flights must hold at least one flight.")
-    standing = list(pairwise(_by_time(booked)))
+    standing = set(pairwise(leg.day["id"] for leg in _by_time(booked)))
     for first, second in pairwise(_by_time(legs)):
-        if (first, second) in standing:
+        if (first.day["id"], second.day["id"]) in standing:
             continue
         if first.day["id"] == second.day["id"]:
             raise Invalid(f"Flight {first} is listed twice.")

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from datetime import timedelta
-from functools import cache, partial
 from typing import Annotated
 
 from pydantic_core import to_json
@@ -57,9 +56,7 @@ def list_all_airports(context: Context) -> list[Row]:
 def search_direct_flight(context: Context, origin: Origin, destination: Destination, date: Date) -> list[Row]:
     """Find the nonstop flights that are on sale on a day, with each cabin's free seats and its fare in dollars for one
     passenger. A time with +1 is on the next day."""
-    return [
-        _offer(leg) | {"date": None} for leg in _on_sale(context.state, date, origin=origin, destination=destination)
-    ]
+    return [_offer(leg) | {"date": None} for leg in _on_sale(context.state, date, origin, destination)]
 
 
 @server.reads(LOOK_UP)
@@ -69,23 +66,21 @@ def search_onestop_flight(context: Context, origin: Origin, destination: Destina
     next day."""
     state = context.state
     is_by_text = has(state, Quirk.TEXT_CONNECTIONS)
-    onward = cache(partial(_on_sale, state, destination=destination))
-    if not isinstance(destination, str):
-        return []
     pairs = [
         (first, second)
-        for first in _on_sale(state, date, origin=origin)
+        for first in _on_sale(state, date, origin)
         for day in _onward_days(first, by_text=is_by_text)
-        for second in onward(day, origin=first.flight["destination"])
+        for second in _on_sale(state, day, first.flight["destination"], destination)
         if _connects(first, second, by_text=is_by_text)
     ]
     return [[_offer(first), _offer(second)] for first, second in (pairs if is_by_text else _quickest(pairs))]
 
 
-def _on_sale(state: State, date: object, **route: object) -> list[Leg]:
-    if not all(isinstance(airport, str) for airport in route.values()):
+def _on_sale(state: State, date: object, *route: object) -> list[Leg]:
+    """The flights from an airport, and to another if it is given."""
+    if not all(isinstance(airport, str) for airport in route):
         return []
-    flights = in_order(state, t.flights, **route)
+    flights = in_order(state, t.flights, **dict(zip(("origin", "destination"), route, strict=False)))
     days = (named(state, t.days, flight_id=flight["id"], date=date) for flight in flights)
     return [Leg(flight, day) for flight, day in zip(flights, days, strict=True) if day and day["status"] == "available"]
 

@@ -71,13 +71,15 @@ def set_parts(state: State, table: Table, reservation_id: str, wanted: Sequence[
     """
     dropped = in_order(state, table, reservation_id=reservation_id)
     kept = [_take(dropped, values) for values in wanted]
-    for row in dropped:
-        state.delete(table, row["id"])
+    for gone in dropped:
+        state.delete(table, gone["id"])
     first = min((row["position"] - 1 for row in kept if row), default=0)
     placed: list[Row] = []
     for values, row in zip(wanted, kept, strict=True):
         if row is None:
-            position = position_after(placed) if placed else first
+            # Ahead of a kept row, a new one shares the position before it, so that the kept one need not move.
+            step = 0 if any(kept[len(placed) :]) else 1
+            position = placed[-1]["position"] + step if placed else first
             row = state.insert(table, reservation_id=reservation_id, **values, position=position)
         elif ordered and placed and row["position"] < (least := position_after(placed, row["id"])):
             with state.automatically():
