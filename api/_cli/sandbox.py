@@ -14,11 +14,12 @@ if TYPE_CHECKING:
     from workfloor.harness.sandbox_base import BaseSandbox
 
 STORE = "store"
+LINES = ("retail", "airline")
 
 Company = Annotated[str | None, typer.Option(metavar="NAME", help="Which company's sandbox. By default, the first.")]
 Server = Annotated[
     str | None,
-    typer.Option(metavar="NAME", help="The sandbox of this server: store is the shop. By default, a company."),
+    typer.Option(metavar="NAME", help="The sandbox of this server: store, retail or airline. By default, itsm's."),
 ]
 Role = Annotated[
     str | None,
@@ -30,9 +31,16 @@ app = typer.Typer()
 
 
 def sandbox_for(servers: Sequence[str], company: str | None) -> "BaseSandbox":
-    """The shop if the store is named, and otherwise a company. Only the one domain is imported."""
+    """The shop or a customer service line if one is named, and otherwise a company. Only the one domain is imported."""
     from workfloor.servers.registry import DESK
 
+    if line := next((name for name in servers if name in LINES), None):
+        if other := next((name for name in servers if name not in (line, DESK)), None):
+            why = "share the names of some tools" if other in LINES else "work on different worlds"
+            raise InputError(f"{line} and {other} {why}, so no sandbox has both. Serve each by itself.")
+        from workfloor.harness.sandbox_line import LineSandbox
+
+        return LineSandbox(line, company)
     if STORE not in servers:
         from workfloor.harness.sandbox import Sandbox
 
@@ -73,6 +81,7 @@ def _sandbox(
             )
         return
     from workfloor.harness.sandbox_base import numbered
+    from workfloor.harness.sandbox_line import LineSandbox
     from workfloor.scenarios.company.firms import FIRMS
 
     sandbox = _chosen(server, company)
@@ -80,22 +89,29 @@ def _sandbox(
         state = visit.dispatcher.state
         name, now, done = state.company, sandbox.now(state), visit.dispatcher.done
     actor, roles = visit.dispatcher.briefing.actor, dict(visit.dispatcher.assignment.roles)
+    companies = sandbox.companies if isinstance(sandbox, LineSandbox) else list(FIRMS)
     if as_json:
-        about = {"company": name, "companies": list(FIRMS), "path": str(sandbox.path), "now": now, "done": done}
+        about = {"company": name, "companies": companies, "path": str(sandbox.path), "now": now, "done": done}
         suggestions = [each._asdict() for each in visit.suggestions]
         say_json(about | {"acting_as": actor, "roles": roles, "suggestions": suggestions})
         return
     held = ", ".join(f"{role} in {where}" for where, role in roles.items())
     say(f"{name}, at {now}. Its state is {sandbox.path}.")
-    say(f"You act as {actor['name']} ({actor['id']}, {actor['title']}): {held}.\n")
+    if server in LINES:
+        say("You are the customer, and your client's agent answers the line.\n")
+    else:
+        say(f"You act as {actor['name']} ({actor['id']}, {actor['title']}): {held}.\n")
     if done:
         say(f"Its term is over. {sandbox.reset_advice}\n")
     say(f"Requests to try:\n{numbered(visit.suggestions)}\n")
     if server == STORE:
         say(f"Connect a client with `workfloor config CLIENT {STORE}`.")
+    elif server in LINES:
+        say(f"Connect a client with `workfloor config CLIENT {server}`. Companies: {', '.join(companies)}.")
     else:
-        say(f"Connect a client with `workfloor config CLIENT`. Companies: {', '.join(FIRMS)}.")
+        say(f"Connect a client with `workfloor config CLIENT`. Companies: {', '.join(companies)}.")
         say(f"There is a shop too: `workfloor sandbox --server {STORE}`.")
+        say(f"For customer service, give --server {' or '.join(LINES)}.")
 
 
 @app.command()

@@ -23,7 +23,10 @@ MOST_EPISODES = 64
 
 Servers = Annotated[
     list[str] | None,
-    typer.Argument(metavar="SERVER", help="itsm, store or desk. By default, all of the episode's or the company's."),
+    typer.Argument(
+        metavar="SERVER",
+        help="itsm, store, retail, airline or desk. By default, all of the episode's or the company's.",
+    ),
 ]
 Tools = Annotated[str | None, typer.Option(metavar="all|core", help="The sandbox's tool set. By default, all.")]
 Rules = Annotated[
