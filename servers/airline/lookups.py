@@ -73,7 +73,7 @@ def search_onestop_flight(context: Context, origin: Origin, destination: Destina
         for second in _on_sale(state, day, first.flight["destination"], destination)
         if _connects(first, second, by_text=is_by_text)
     ]
-    return [[_offer(first), _offer(second)] for first, second in (pairs if is_by_text else _quickest(pairs))]
+    return [[_offer(first), _offer(second)] for first, second in (pairs if is_by_text else _fitting(pairs))]
 
 
 def _on_sale(state: State, date: object, *route: object) -> list[Leg]:
@@ -99,16 +99,21 @@ def _connects(first: Leg, second: Leg, *, by_text: bool) -> bool:
     return is_soon and first.leaves_time_for(second)
 
 
-def _quickest(pairs: list[tuple[Leg, Leg]]) -> list[tuple[Leg, Leg]]:
-    """As many as fit in a result, in the same order. The longest journeys are left out first."""
+def _fitting(pairs: list[tuple[Leg, Leg]]) -> list[tuple[Leg, Leg]]:
+    """As many as fit in a result, in the same order. Overnight waits are left out first, then the longest journeys."""
     size = sum(map(_bytes, pairs))
     kept = list(pairs)
-    for pair in sorted(pairs, key=lambda pair: pair[0].leaves - pair[1].lands):
+    for pair in sorted(pairs, key=_hardship, reverse=True):
         if size <= RESULT_BYTES:
             break
         kept.remove(pair)
         size -= _bytes(pair)
     return kept
+
+
+def _hardship(pair: tuple[Leg, Leg]) -> tuple[bool, timedelta]:
+    first, second = pair
+    return second.leaves.date() > first.lands.date(), second.lands - first.leaves
 
 
 def _bytes(pair: tuple[Leg, Leg]) -> int:
