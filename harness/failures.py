@@ -3,12 +3,14 @@
 import logging
 from collections.abc import Iterator
 
+from workfloor.harness.call_failures import CallSorter
 from workfloor.scenarios.episode import Episode
 from workfloor.scenarios.grader import Grade
 from workfloor.scenarios.missteps import Comparison, Write
 from workfloor.scenarios.sightings import Sightings
 from workfloor.scenarios.tracing import Lineage, Origin, TracedCall, are_apart, lineage
 from workfloor.servers.registry import DESK, load_server
+from workfloor.shared_state.service.talk import CALLER
 
 KINDS = {
     "skipped_lookup": "skipped look-up",
@@ -26,8 +28,9 @@ logger = logging.getLogger("workfloor")
 
 def sort_failure(episode: Episode, grade: Grade) -> list[str]:
     """Every kind that applies to a failed episode, the likeliest cause first. There is always one."""
+    sorter = CallSorter if episode.dispatcher.assignment.requester == CALLER else _Sorter
     try:
-        first, *rest = dict.fromkeys([*_Sorter(episode, grade).kinds(), "other"])
+        first, *rest = dict.fromkeys([*sorter(episode, grade).kinds(), "other"])
     except Exception:
         # The grade stands without its kinds, so a bug here must not cost a run its episode.
         logger.exception("A bug in Workfloor stopped the sorting of a failure on %s", episode.task.info.id)

@@ -4,6 +4,7 @@ import re
 from functools import lru_cache
 
 from workfloor.policies.rules import listed
+from workfloor.scenarios.call_plans import call_plan
 from workfloor.scenarios.episode import Episode
 from workfloor.scenarios.matchers import ID
 from workfloor.scenarios.plan_steps import Outline, Step
@@ -12,6 +13,7 @@ from workfloor.scenarios.tracing import Origin, TracedCall, as_list, holder, hol
 from workfloor.servers.arguments import Parameter
 from workfloor.servers.registry import SERVERS
 from workfloor.shared_state.schema import TABLES, table_of
+from workfloor.shared_state.service.talk import CALLER
 
 PREFACE = (
     "Here is a plan that works. It says where each value comes from, and leaves the looking up to you. Read every page "
@@ -34,6 +36,8 @@ def plan(task_id: str) -> tuple[str, ...]:
     task = any_task(task_id)
     if not isinstance(task, Task):
         return tuple(task.plan())
+    if task.assignment.requester == CALLER:
+        return call_plan(task)
     with Episode(task) as episode:
         outline = Outline(trace(episode), episode.request)
         writer = _Writer(task, outline, episode.system_prompt)
