@@ -211,7 +211,6 @@ def judge(
     reference_calls, baselines = _measures(episode.task.info.id)
     task, grade, calls = episode.task.info, _grade(episode, settings, attempt), episode.calls()
     grade = judging.with_rulings(grade, rulings) if settings.judge_model else grade
-    planted = isinstance(episode.task, Task)
     void = attempt.stop == "error" and not _is_inexcusable(episode, grade, calls)
     outcome = "error" if void else grade.outcome
     return Record(
@@ -233,7 +232,7 @@ def judge(
         request=episode.request,
         reference_calls=reference_calls,
         statuses=dict(Counter(call.status for call in calls)),
-        failure_kinds=tuple(sort_failure(episode, grade)) if planted and outcome == "fail" else (),
+        failure_kinds=tuple(sort_failure(episode, grade)) if outcome == "fail" and not has_term(task) else (),
         baselines=dict(baselines),
     )
 
