@@ -7,6 +7,9 @@ from workfloor.harness.reports.scores import WITHOUT_ERRORS, Figures, counted, p
 from workfloor.harness.reports.store_terms import all_in_store
 from workfloor.harness.runs import Record, Run
 
+SIDES = ("customer", "judge")
+"""The models that take part besides the agent's."""
+
 
 def cost_figures(records: Sequence[Record]) -> Figures:
     graded = counted(records, WITHOUT_ERRORS)
@@ -19,6 +22,7 @@ def cost_figures(records: Sequence[Record]) -> Figures:
         "cost_per_episode_usd": sum(known) / len(known) if known else None,
         "cost_known": "none" if not known else "all" if len(known) == len(graded) else "part",
         "spent_usd": total(record.spent_usd for record in records),
+        "side_costs": {side: own for side in SIDES if (own := _side_cost(records, side))},
         "retries": {
             "episodes": sum(record.tries > 1 for record in records),
             "tries": sum(record.tries - 1 for record in records),
@@ -51,6 +55,12 @@ def total(values: Iterable[float | None]) -> float | None:
     """The sum of what is known. Nothing known is not zero."""
     known = [value for value in values if value is not None]
     return sum(known) if known else None
+
+
+def _side_cost(records: Sequence[Record], side: str) -> Figures | None:
+    costs = [record.side_usage[side]["cost_usd"] for record in records if side in record.side_usage]
+    known = sum(cost is not None for cost in costs)
+    return {"episodes": len(costs), "cost_usd": total(costs), "costed_episodes": known} if costs else None
 
 
 def _are_alike(run: Run, other: Run) -> bool:

@@ -36,7 +36,7 @@ def on_the_verdict(record: Record) -> str:
     notes = (
         (STATE_ONLY, marks.state_only),
         (f"{ORDER_ONLY.capitalize()}.", failed_on_order(record)),
-        ("A do-nothing agent passes this task.", marks.idle_passes),
+        ("A do-nothing agent passes this task where there is no judge.", marks.idle_passes),
     )
     return " ".join(note for note, applies in notes if applies)
 

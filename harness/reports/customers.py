@@ -33,8 +33,7 @@ def line_of(record: Record) -> str:
 
 
 def marks_of(record: Record) -> Marks:
-    stored = record.grade.get(IMPORTED) if is_imported(record) and isinstance(record.grade, dict) else None
-    return Marks(*(isinstance(stored, dict) and stored.get(name) is True for name in Marks._fields))
+    return Marks(*(_stored(record).get(name) is True for name in Marks._fields))
 
 
 def failed_on_order(record: Record) -> bool:
@@ -66,4 +65,9 @@ def apart(run: Run, other: Run) -> dict[str, str]:
 
 def _needs_a_judge(record: Record) -> bool:
     marks = marks_of(record)
-    return marks.judged or marks.state_only
+    return marks.judged or marks.state_only or bool(_stored(record).get("assertions"))
+
+
+def _stored(record: Record) -> dict[str, Any]:
+    stored = record.grade.get(IMPORTED) if is_imported(record) and isinstance(record.grade, dict) else None
+    return stored if isinstance(stored, dict) else {}

@@ -5,6 +5,7 @@ import io
 from collections.abc import Callable, Sequence
 
 from workfloor.harness.reports import wording
+from workfloor.harness.reports.costs import SIDES
 from workfloor.harness.reports.customers import customer_of, failed_on_order, is_imported, marks_of
 from workfloor.harness.reports.scores import Figures
 from workfloor.harness.reports.store_figures import has_store
@@ -49,7 +50,10 @@ _OF_THE_TERM: dict[str, Callable[[Term], object]] = {
     "windows": lambda term: term.windows,
     "calibration_warnings": lambda term: "; ".join(term.warnings),
 }
-_OF_THE_CALL = ("customer", "user_model", "judge_model", "judged", "state_only", "order_only", "do_nothing_passes")
+_OF_THE_CALL = (
+    *("customer", "user_model", *(f"{side}_cost_usd" for side in SIDES)),
+    *("judge_model", "judged", "state_only", "order_only", "do_nothing_passes"),
+)
 
 
 def as_csv(runs: Sequence[Run], summaries: Sequence[Figures]) -> bytes:
@@ -84,7 +88,11 @@ def _row(record: Record) -> list[object]:
 def _call_row(run: Run, record: Record) -> list[object]:
     customer, marks = customer_of(run, [record]) or {}, marks_of(record)
     verdict = [run.settings.judge_model, marks.judged, marks.state_only, failed_on_order(record), marks.idle_passes]
-    return [customer.get("kind"), customer.get("model"), *(each if is_imported(record) else None for each in verdict)]
+    return [
+        *(customer.get("kind"), customer.get("model")),
+        *(record.side_usage.get(side, {}).get("cost_usd") for side in SIDES),
+        *(each if is_imported(record) else None for each in verdict),
+    ]
 
 
 def _store_row(record: Record) -> list[object]:

@@ -7,6 +7,7 @@ from typing import Any
 
 from workfloor.harness.attempts import LIMITS
 from workfloor.harness.reports import wording
+from workfloor.harness.reports.costs import SIDES
 from workfloor.harness.reports.customers import IMPORTED
 from workfloor.harness.reports.findings import comparison_of, is_clear
 from workfloor.harness.reports.scores import ERRORS_AS_FAILURES, WITHOUT_ERRORS, Figures
@@ -93,6 +94,7 @@ def spending(summaries: Sequence[Figures]) -> Rows:
     if any(summary["retries"]["tries"] for summary in summaries):
         figures["retries"] = lambda each: Cell(wording.quantity(each["retries"]["tries"]))
         figures["retry cost"] = lambda each: _cost(each["retries"], each["retries"]["episodes"])
+    figures |= {f"{side}'s cost": _side_cost(side) for side in SIDES}
     rows = _rows(figures, summaries)
     partly = {name for name, cells in rows.items() if any(cell.figure.endswith("+") for cell in cells)}
     return {f"{name} (+ is partial)" if name in partly else name: cells for name, cells in rows.items()}
@@ -174,6 +176,10 @@ def _cost(figures: Figures, episodes: int) -> Cell:
     if 0 < known < episodes:
         return Cell(f"{wording.dollars(figures['cost_usd'])}+", f"{known}/{episodes}")
     return Cell(wording.dollars(figures["cost_usd"]))
+
+
+def _side_cost(side: str) -> _Figure:
+    return lambda each: _cost(own, own["episodes"]) if (own := each["side_costs"].get(side)) else Cell()
 
 
 def _with_call(status: str) -> _Figure:

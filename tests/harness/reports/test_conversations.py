@@ -1,10 +1,13 @@
 import csv
 import json
+import shutil
 from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
 
+import tau2_data
+from workfloor._cli import main
 from workfloor.harness.reports.summary import summarise_all
 
 OWN = {f"retail/f{number}/0": "P" for number in range(6)}
@@ -166,6 +169,31 @@ def test_every_file_marks_the_verdicts(report, make, mixed):
     page = Path("out.html").read_text("utf-8")
     assert all(words in page for words in ("Mean Accuracy", "pass^4", "do-nothing passes", "order of a list differs"))
     assert "Only the state was graded" in report("run", "--task", "tau2/retail/0").prose
+
+
+def test_the_customers_and_the_judges_costs_stand_apart_from_the_agents(report, make):
+    sides = {"customer": {"usage": [], "cost_usd": 0.25}, "judge": {"usage": [], "cost_usd": None}}
+    make.stored(make.episodes(OWN, cost_usd=1.0, side_usage=sides), user_model="small")
+
+    [summary], lines = json.loads(report("run", "--json").out), report("run").lines
+
+    assert (summary["cost_usd"], summary["cost_per_episode_usd"]) == (6, 1)
+    assert {side: each["cost_usd"] for side, each in summary["side_costs"].items()} == {"customer": 1.5, "judge": None}
+    assert {"cost $6.00", "customer's cost $1.50"} <= set(lines)
+
+
+def test_a_run_of_imported_tasks_is_reported_where_nothing_is_imported(report, tmp_path):
+    with tau2_data.imported(tau2_data.write_tiny(tmp_path / "data"), tmp_path / "home"), pytest.raises(SystemExit):
+        main(["run", "tau2/*", "--agent", "do-nothing", "--trials", "4", "--out", "idle"])
+    shutil.rmtree(tmp_path / "home")
+    report("idle")
+
+    [summary] = json.loads(report("idle", "--json").out)
+
+    names = ("tasks", "do_nothing_passes", "state_only_tasks", "passed")
+    found = {name: [line[each] for each in names] for name, line in summary["conversations"].items()}
+    assert found == {"tau2/airline": [5, 1, 0, 4], "tau2/retail": [4, 1, 2, 4]}
+    assert summary["failure_kinds"]["main"]["stopped_early"] == summary["failed"]
 
 
 @pytest.mark.parametrize("grade", [{}, {"tau2": None}, {"tau2": {"order_only": "no", "state_only": 1}}, []], ids=str)
