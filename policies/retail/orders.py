@@ -89,8 +89,8 @@ money = Chapter[Values](
     "An order shows what the customer paid for each item, which may not be today's price. A refund is what was paid. "
     "The difference in a change or an exchange is today's price of the new items less what was paid for the old. If "
     "the customer owes it, any of their payment methods may pay. If it is zero, name the method that pays for the "
-    "order. A gift card pays only a sum that its balance covers in full. A cancellation refunds whatever paid, by itself."
-    "\n\nYou cannot give discounts, split a payment, add a payment method or place an order.",
+    "order. A gift card pays only a sum that its balance covers in full. A cancellation refunds what paid.\n\n"
+    "You cannot give discounts, split a payment, add a payment method or place an order.",
 )
 
 
