@@ -42,7 +42,7 @@ _CLOSE = (
 )
 _ORDINALS = ("first", "second", "third", "fourth", "fifth")
 
-_MARK = re.compile(r"[*`]*#{2,} ?(YES|NO|STOP|TRANSFER|OUT[-_ ]OF[-_ ]SCOPE) ?#{2,}[*`]*", re.IGNORECASE)
+_MARK = re.compile(r"[*`]*#{2,3} ?(YES|NO|STOP|TRANSFER|OUT[-_ ]OF[-_ ]SCOPE) ?#{2,3}[*`]*", re.IGNORECASE)
 # Some servers leave a model's thinking in its text, and it quotes the scenario.
 _THINKING = re.compile(r"\A.*</think>|<think>.*\Z", re.DOTALL)
 _WORDLESS = {True: "Yes.", False: "No.", None: "(The caller hangs up.)"}
