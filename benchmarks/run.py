@@ -7,6 +7,7 @@ import sys
 from statistics import mean, median
 
 import episodes
+import imported_tasks
 import runner_overhead
 import serving
 import store_terms
@@ -24,6 +25,7 @@ def main() -> int:
     ours, bare = asyncio.run(serving.measure(task_ids[:: max(1, len(task_ids) // SERVED_TASKS)]))
     ran, waited = runner_overhead.measure()
     terms = store_terms.measure()
+    imported = imported_tasks.measure(imported_tasks.DATA) if imported_tasks.DATA.is_dir() else None
 
     print(f"Python {platform.python_version()}, SQLite {sqlite3.sqlite_version}, {platform.system()}")
     print(f"{len(task_ids)} tasks in memory; {len(ours.starts)} served, with {len(ours.calls)} calls\n")
@@ -38,11 +40,20 @@ def main() -> int:
         _ratio("the store: a year / a month", terms.year, terms.month, limit=15),
         _figure("the store: a year's memory in MB", round(terms.year_bytes / 1e6), limit=300),
     ]
+    if imported:
+        met += [
+            _figure("an imported task's episode in ms", round(imported.usual * 1000, 2), limit=5),
+            _ratio("the same: ten times the data / the data", imported.larger, imported.usual, limit=1.25),
+        ]
     print(f"\nEpisodes a second on one core: {1 / cpu['episode']:.0f}")
     print(f"The same, planting each task for the first time: {1 / cpu['afresh']:.0f}")
     print(f"Seconds for a month in the store under smart-triage: {terms.month:.2f}")
     print(f"The same calls, without choosing them: {terms.month_replayed:.2f}")
     print(f"Seconds to build a seed's shop: {terms.build:.1f}")
+    if imported:
+        print(f"Milliseconds for an imported task's first episode in a process: {imported.first * 1000:.2f}")
+    else:
+        print("Imported tasks were NOT MEASURED. Set WORKFLOOR_TEST_TAU2 to a checkout of τ²-bench.")
     for sql, step in scans:
         print(f"\n{step}: {sql}")
     return 0 if all(met) else 1
