@@ -11,7 +11,7 @@ from workfloor.scenarios.grader import Grade
 from workfloor.scenarios.mutations import Mutations, decline, with_noise
 from workfloor.scenarios.solver import Agent, Call, play
 from workfloor.scenarios.task import Task, any_task, plant
-from workfloor.shared_state.changes import net
+from workfloor.shared_state.changes import net, read_changes
 
 TWIN_ROWS = 3
 """How many rows one fact may take to record."""
@@ -101,8 +101,12 @@ class _Prover:
     def _repeats(self, calls: Sequence[Call], creates: Sequence[int]) -> Iterator[Claim]:
         for index in creates:
             with Episode(self.task) as episode:
-                results = [episode.call(*call) for call in (*calls[: index + 1], *calls[index:])]
-                if results[index + 1].ok:
+                for call in (*calls[: index + 1], *calls[index:]):
+                    episode.call(*call)
+                first, second = episode.calls()[index : index + 2]
+                since = read_changes(episode.dispatcher.state.connection, after=first.last_change)
+                # A call that sets a list, such as a trip's flights, adds rows once and then finds nothing to do.
+                if any(change.seq <= second.last_change and not change.automatic for change in since):
                     yield (
                         f"call {index + 1} ({calls[index].tool}) made twice must fail",
                         _unless_failed(episode.grade()),
