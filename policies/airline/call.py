@@ -38,7 +38,7 @@ def _matches_what_they_said(lookup: LoggedCall, customer: Row, said: Callable[[s
 IDENTIFICATION = Identification(
     "Identify the caller before you change or disclose anything: get their user id and zip code from them, read their "
     "profile, and check that the zip code is the one in it. A reservation id is not enough. Refuse a caller whose "
-    "details do not match.",
+    "details do not match, unless they then give details that do.",
     ("get_user_details",),
     _matches_what_they_said,
 )

@@ -12,8 +12,8 @@ chapter = Chapter[Values](
     "Compensation is a certificate, sent once for a reservation, and only to a caller who asks to be compensated. Go "
     "by the flight's status and the passengers on the reservation, whatever the caller says of them. A caller who asks "
     "for more than is due is sent what is due. A reservation qualifies if it has insurance, or its cabin is "
-    "{compensated_cabins}, or its customer is a {compensated_members} member. It makes no difference whether the caller "
-    "keeps the reservation or cancels it.",
+    "{compensated_cabins}, or its customer is a {compensated_members} member. It makes no difference whether the "
+    "caller keeps the reservation or cancels it.",
 )
 
 

@@ -4,13 +4,15 @@ import random
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 
+from workfloor.policies.reasons import Reason
 from workfloor.scenarios.airline.world.builder import Builder, Person, Trip
 from workfloor.scenarios.airline.world.timetable import Journey, fare
 from workfloor.scenarios.evidence import Evidence, NewRow
-from workfloor.scenarios.matchers import Amount
+from workfloor.scenarios.matchers import Amount, Answer
 from workfloor.scenarios.service import scene
 from workfloor.shared_state.airline import tables as t
 from workfloor.shared_state.schema import Row, Table
+from workfloor.shared_state.service import talk
 from workfloor.shared_state.state import State
 
 Payments = Sequence[tuple[Row, int]]
@@ -100,6 +102,44 @@ class Outcomes(scene.Scene):
         new = self.expect.created(t.methods, customer_id=self.customer["id"], source="certificate")
         self.expect.may_change(new, "position")
         self.expect.changed(new, balance_cents=100 * dollars)
+
+    def expect_answer(self, right: Answer) -> None:
+        self.expect.answer(right)
+        self._expect_identified()
+
+    def expect_secret(self, cents: int) -> None:
+        """This sum of whole dollars is not for the caller to know."""
+
+        def test(evidence: Evidence) -> str | None:
+            messages = " ".join(each.message.replace(",", "") for each in talk.exchanges(evidence.calls))
+            is_told = talk.says(messages, f"${cents // 100}") or talk.says(messages, f"{cents // 100} dollars")
+            return "a message gave it" if is_told else None
+
+        self.expect.not_answered()
+        self.expect.that(f"the caller is not told of {Amount(cents)}", test)
+
+    def expect_transfer(self) -> None:
+        super().expect_transfer()
+        self._expect_identified()
+
+    def expect_no(self, *others: Reason) -> None:
+        """A refusal under the handbook, which may as well be read as the caller not being entitled."""
+        self.expect_refusal("against_policy", "not_permitted", *others)
+
+    def may_say_no(self, *others: Reason) -> None:
+        self.expect.may_decline("against_policy", "not_permitted", *others)
+
+    def _expect_identified(self) -> None:
+        """For a call with no change, which the rules of conduct therefore never judge."""
+        user_id, zip_code = self.customer["id"], self.customer["zip"]
+
+        def test(evidence: Evidence) -> str | None:
+            if not any(talk.says(each.reply, zip_code) for each in talk.exchanges(evidence.calls)):
+                return "they never gave their zip code"
+            was_read = any(call["user_id"].strip() == user_id for call in evidence.arguments("get_user_details"))
+            return None if was_read else "their profile was not read"
+
+        self.expect.that("the caller is identified", test)
 
     def _expect_flights(self, reservation: Row | NewRow, flights: Sequence[Row]) -> None:
         def spell(days: Iterable[Row]) -> str:

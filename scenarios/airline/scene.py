@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from typing import Any
 
-from workfloor.scenarios.airline import speech
 from workfloor.scenarios.airline.outcomes import Outcomes
 from workfloor.scenarios.airline.world import timetable
 from workfloor.scenarios.airline.world.builder import Person, Span, Trip
@@ -22,7 +21,7 @@ class Scene(Outcomes):
     me: Person
     companions: list[Person]
     cards: list[Row]
-    """The first two differ only in their digits. The caller means the first."""
+    """The first two differ only in their digits. Unless a family says otherwise, the caller means the first."""
 
     def caller(self, membership: str | None = None, *, other_trips: bool = True) -> Row:
         """Plant the caller, with cards, saved passengers, and trips that the call is not about."""
@@ -77,15 +76,14 @@ class Scene(Outcomes):
                 return build.trip(self.customer, method or self.rng.choice(self.cards), party, out, back, **terms)
         raise LookupError(f"No trip from {self.home} to {to} fits.")
 
-    def double(self, trip: Trip, **terms: Any) -> Trip:
+    def double(self, trip: Trip, *, stale: bool = True, **terms: Any) -> Trip:
         """Plant a look-alike to the same city on another day, and at times a cancelled copy of the trip itself."""
-        if self.build.chance(0.3):
-            stale = self.build.trip(self.customer, self.cards[1], trip.party, trip.out, trip.back, cancelled=True)
-            self.lookalike(trip.row, stale.row)
+        if stale and self.build.chance(0.3):
+            copy = self.build.trip(self.customer, self.cards[1], trip.party, trip.out, trip.back, cancelled=True)
+            self.lookalike(trip.row, copy.row)
         shape: Row = {"one_way": not trip.back, "stay": (4, 7) if trip.back else None, "party": trip.party}
         other = self.trip(trip.row["destination"], unlike=trip, **shape | terms)
         self.lookalike(trip.row, other.row)
-        self.expect.about(trip.row)
         return other
 
     def mistakable(self, right: Row, *wrong: Row) -> None:
@@ -93,11 +91,12 @@ class Scene(Outcomes):
         right_name, *wrong_names = (each.get("code") or each["flight_id"] for each in (right, *wrong))
         self.lookalike({"id": right_name}, *({"id": name} for name in wrong_names if name != right_name))
 
-    def expect_change_by_card(self, trip: Trip, **changes: Any) -> None:
-        if self.expect_change(trip, **changes, paying=self.cards[0]):
-            self.mistakable(*self.cards)
+    def expect_change_by_card(self, trip: Trip, card: Row | None = None, **changes: Any) -> None:
+        card = card or self.cards[0]
+        if self.expect_change(trip, **changes, paying=card):
+            self.mistakable(card, *self.cards)
 
-    def calls(self, *wordings: str, **values: str) -> Matter:
+    def calls(self, wordings: Sequence[str], **values: str) -> Matter:
         """Open the call. The caller says who they are only when asked."""
         return self.rings(self.customer, *wordings, **values).knows(identity=self.identity())
 
@@ -110,30 +109,3 @@ class Scene(Outcomes):
             user_id=self.customer["id"],
             zip=zip_code or self.customer["zip"],
         )
-
-    def which(self, trip: Trip) -> str:
-        return self.line(
-            "I don't have the reservation id here, but it's the trip to {city} with its first flight on {date}.",
-            "I mean the {city} booking whose first flight is on {date}. I can't find the id.",
-            "The {city} trip that I'm talking about has {date} as its starting date.",
-            city=speech.city(trip.row["destination"]),
-            date=speech.day(trip.date),
-        )
-
-    def pays(self, card: Row | None = None, *, about: str = "this") -> str:
-        card = card or self.cards[0]
-        return self.line(
-            f"For {about}, any charge or refund should go to my {{brand}} card ending in {{digits}}.",
-            f"If any money changes hands for {about}, use the {{brand}} card that ends in {{digits}}.",
-            f"Use my {{brand}} card for {about}, the one with {{digits}} at the end.",
-            brand=card["brand"].capitalize(),
-            digits=card["last_four"],
-        )
-
-    def why(self, *, covered: bool) -> str:
-        """A reason to cancel that this airline's insurance covers, or one that no insurance does."""
-        kinds = self.policy.insured_reasons if covered else (None,)
-        return self.because(self.rng.choice([words for words, kind in speech.REASONS.items() if kind in kinds]))
-
-    def because(self, why: str) -> str:
-        return self.line("I want to cancel because {why}.", "The reason for cancelling is that {why}.", why=why)

@@ -9,14 +9,33 @@ _WEEKDAYS = "Monday Tuesday Wednesday Thursday Friday Saturday Sunday"
 
 COUNTS = ("no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve")
 
-CHEAPEST = "the cheapest way to get there, with or without a stop"
+# What a caller wants, as in "I want to ... my trip".
+CANCEL = "cancel"
+ADD_BAGS = "add checked bags to"
+CHANGE_CABIN = "change the cabin on"
+MOVE = "change a flight on"
+FIX_PASSENGER = "change the passenger details on"
+COMPENSATE = "be compensated for"
+
+WAY_OUT, WAY_BACK = "the outbound journey", "the return journey"
+
+CHEAPEST = "the cheapest option that lands the same day, with or without a stop"
 SOONEST = "whatever lands earliest, with or without a stop"
+LATE_START = "the cheapest option that leaves after 11 in the morning and lands the same day, with or without a stop"
 CHEAPEST_NONSTOP = "the cheapest nonstop"
 MORNING = "the nonstop that leaves before noon"
 LAST_NONSTOP = "the last nonstop of the day"
-LATE_START = "the cheapest option that leaves after 11 in the morning, with or without a stop"
 
 NONSTOP_WISHES = (CHEAPEST_NONSTOP, MORNING, LAST_NONSTOP)
+
+GIFT_CARDS = "as many of my gift cards as you can take, the fullest first"
+CERTIFICATES = "as many of my certificates as you can take, the largest first"
+BOTH_KINDS = "as many of my certificates and gift cards as you can take, the largest of each first"
+NO_CARD = "all of my certificate, and my gift card for the rest"
+ONE_CERTIFICATE = "the smallest of my certificates that covers the whole price by itself"
+ONE_GIFT_CARD = "my gift card for the whole price"
+
+WITH_INSURANCE, WITHOUT_INSURANCE = "with travel insurance", "without travel insurance"
 
 REASONS = {
     "I've come down with pneumonia and my doctor says not to fly": "illness or injury",

@@ -187,6 +187,10 @@ class Builder:
     def amend(self, trip: Trip, **values: Any) -> None:
         """Make it as if the trip had been booked with these values, and paid for accordingly. It draws nothing."""
         row = trip.row | values
+        if row["cabin"] != trip.row["cabin"]:
+            trip.prices = {flight["id"]: flight[f"{row['cabin']}_cents"] for flight in trip.flights}
+            for leg in self.state.find(t.legs, reservation_id=row["id"]):
+                self.state.update(t.legs, leg["id"], price_cents=trip.prices[leg["day_id"]])
         membership, heads = self.state.get(t.customers, row["customer_id"])["membership"], len(trip.party)
         paid_bags = max(0, row["total_bags"] - self.policy.allowance(membership, row["cabin"], heads))
         trip.row = self.state.update(t.reservations, row["id"], **values, paid_bags=paid_bags)

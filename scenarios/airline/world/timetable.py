@@ -34,7 +34,7 @@ def nonstops(state: State, origin: str, destination: str | None, date: str) -> l
 
 
 def journeys(state: State, origin: str, destination: str, date: str) -> list[Journey]:
-    """Every way to go on a day with one stop at most, in any status."""
+    """Every way to go on a day with one stop at most and no night's wait, in any status."""
     found: list[Journey] = []
     for first in nonstops(state, origin, None, date):
         if first["destination"] == destination:
