@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 
 from workfloor.scenarios.episode import Episode
+from workfloor.scenarios.matchers import ID
 from workfloor.scenarios.solver import play
 from workfloor.scenarios.task import Task
 from workfloor.shared_state.schema import table_of
@@ -32,9 +33,11 @@ class Survey:
             return
         self.write_sequences[tuple(call.tool for call in calls if call.tool in writes)] += 1
         for right, wrong in task.lookalikes:
+            # A payment method is known by a code, which is no table's id.
+            kind = table_of(right["id"]).noun if ID.fullmatch(right["id"]) else "other"
             for column in _ORDERED_BY:
                 if column in right and right[column] != wrong[column]:
-                    self.right_is_later[f"{table_of(right['id']).noun} {column}"].append(right[column] > wrong[column])
+                    self.right_is_later[f"{kind} {column}"].append(right[column] > wrong[column])
 
     def tells(self) -> dict[str, float]:
         """The orderings that pick the right record far more often than chance, with how often it sorted later."""
