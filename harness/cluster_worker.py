@@ -22,6 +22,7 @@ from workfloor.harness.settings import Settings
 from workfloor.harness.side_models import KEY_VARIABLES
 from workfloor.scenarios.catalogue import TaskInfo, tasks
 from workfloor.scenarios.stored import content_version
+from workfloor.scenarios.tau2.library import edition_of
 from workfloor.shared_state.errors import InputError
 
 PROVIDERS: Sequence[tuple[str, ...]] = (("ANTHROPIC_", "CLAUDE_CODE_"), ("OPENAI_", "CODEX_"), ("GEMINI_", "GOOGLE_"))
@@ -42,6 +43,8 @@ class Orders:
     variables: Mapping[str, str] = field(repr=False)
     run_folder: Path | None = None
     scenarios: Mapping[str, str] = field(default_factory=dict)
+    imports: Mapping[str, str] = field(default_factory=dict)
+    """The digest of each imported family that the run plays."""
 
     @classmethod
     def from_here(cls, settings: Settings, run_folder: Path | None = None) -> Self:
@@ -49,8 +52,10 @@ class Orders:
         if settings.agent == "opencode" and (named := re.match(r"(\w+)[\w-]*/", settings.model or "")):
             providers.append((f"{named[1].upper()}_",))
         variables = {name: os.environ[name] for provider in providers for name in _names(provider, os.environ)}
-        scenarios = scenario_texts(tasks(settings.pattern))
-        return cls(settings, _versions(), str(Path.cwd()), _own_files(settings), variables, run_folder, scenarios)
+        chosen = tasks(settings.pattern)
+        scenarios, files = scenario_texts(chosen), _own_files(settings)
+        imports = {name: edition_of(name).digest for name in {task.family for task in chosen if task.domain == "tau2"}}
+        return cls(settings, _versions(), str(Path.cwd()), files, variables, run_folder, scenarios, imports)
 
 
 class Worker:
@@ -70,6 +75,7 @@ class Worker:
         with suppress(OSError):
             os.chdir(orders.folder)
         _require_files(orders.files)
+        _require_imports(orders.imports)
         learn_scenarios(orders.scenarios)
         _take_variables(orders.variables)
         _redact_log()
@@ -127,6 +133,12 @@ def _require_versions(wanted: Mapping[str, str]) -> None:
     for name, own in _versions().items():
         if own != wanted[name]:
             raise InputError(f"It has {name} {own}, and the driver has {wanted[name]}. Install the same on every node.")
+
+
+def _require_imports(wanted: Mapping[str, str]) -> None:
+    for family, digest in wanted.items():
+        if edition_of(family).digest != digest:
+            raise InputError(f"Its tau2/{family} data differs from the driver's. Import the same on every node.")
 
 
 def _own_files(settings: Settings) -> dict[str, str | None]:
