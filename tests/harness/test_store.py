@@ -141,10 +141,11 @@ async def test_a_run_of_an_earlier_format_is_read_whole_and_reported_on_but_not_
     assert (tmp_path / "run.db").read_bytes() == before
 
 
-async def test_a_store_of_format_2_gains_the_new_columns_when_it_is_added_to(tmp_path):
-    unpack_sample(2, tmp_path)
+@pytest.mark.parametrize("version", [2, 3])
+async def test_a_store_of_an_earlier_format_gains_the_new_columns_when_it_is_added_to(tmp_path, version):
+    unpack_sample(version, tmp_path)
     run = await read_run(tmp_path)
-    later = replace(record(), attempt=Attempt(prompts=3, resumed=1))
+    later = replace(record(), attempt=Attempt(prompts=3, resumed=1), side_usage={"judge": {"cost_usd": 1}})
 
     async with open_store(tmp_path, run.settings, run.content_version, run.planned) as store:
         await store.add(later)

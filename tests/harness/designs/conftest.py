@@ -6,14 +6,20 @@ from dataclasses import dataclass
 import pytest
 
 import workfloor
+from scripted.calls import CUSTOMER
 from scripted.server import serving
+from tau2_data import imported, write_tiny
+from workfloor.harness import runner
 from workfloor.harness.agents import open_agent
 from workfloor.harness.models import retries
 from workfloor.harness.play import play
 from workfloor.harness.settings import Settings
+from workfloor.harness.store import read_logs, read_run
 
 TASK = "itsm/impact_question/1"
 ROLES = {
+    "customer": CUSTOMER,
+    "judge": "You are the judge",
     "thinker": "You do the thinking",
     "actor": "Before each of your steps",
     "planner": "You are the planner",
@@ -49,6 +55,32 @@ def solution():
 def model():
     with ExitStack() as stack:
         yield ScriptedModel(stack)
+
+
+@pytest.fixture(scope="session")
+def tiny_home(tmp_path_factory):
+    with imported(write_tiny(tmp_path_factory.mktemp("data")), tmp_path_factory.mktemp("home")) as home:
+        pass
+    return home
+
+
+@pytest.fixture
+def tiny(tiny_home, monkeypatch):
+    """A few made-up tasks in τ²-bench's shape, imported."""
+    monkeypatch.setenv("WORKFLOOR_HOME", str(tiny_home))
+
+
+@pytest.fixture
+def run(model, tmp_path):
+    """Runs an agent on the scripted model into `tmp_path / "run"`, and gives the stored records."""
+
+    async def play_all(pattern, agent="react", pace=None, **more):
+        usual = {"base_url": model.url} | ({} if agent == "reference" else {"model": "small"})
+        settings = Settings(pattern, agent, **usual | more)
+        await runner.run(settings, tmp_path / "run", pace=pace or runner.Pace(retries=0))
+        return [record async for record in read_logs(await read_run(tmp_path / "run"))]
+
+    return play_all
 
 
 @dataclass
