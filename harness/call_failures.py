@@ -1,5 +1,6 @@
 """Sorting a failed customer service call, our own or imported, by setting its writes beside the reference's."""
 
+from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
@@ -55,9 +56,10 @@ class CallSorter:
         answers = [call for call in self.calls if call.tool == _ANSWER and call.status == "ok"]
         writes = [call for call in self.calls if call.tool in self.writes and call not in answers[:-1]]
         done = [call for call in writes if call.status == "ok"]
-        owed = {due.tool for due in self.omitted} - {call.tool for call in done}
-        failed = {call.tool: call for call in writes if call.status in ("invalid", "refused") and call.tool in owed}
-        return sorted([*done, *failed.values()], key=lambda call: call.seq)
+        owed = Counter(due.tool for due in self.omitted) - Counter(call.tool for call in done)
+        failed = [call for call in writes if call.status in ("invalid", "refused")]
+        last = (call for tool, count in owed.items() for call in [one for one in failed if one.tool == tool][-count:])
+        return sorted([*done, *last], key=lambda call: call.seq)
 
     def _match(self, call: LoggedCall) -> bool:
         """Whether it is right. If so, the reference's write that it stands for is no longer omitted."""

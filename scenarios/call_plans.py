@@ -1,6 +1,5 @@
 """The oracle plan of a customer service call. It keeps the call's order, and holds nothing that the caller says."""
 
-import re
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
@@ -54,10 +53,11 @@ def _sentence(step: Step, tool: Tool, earlier: Sequence[Step], request: str) -> 
     if tool.name == talk.TRANSFER:
         return f"Hand the caller over to a human agent, with a summary in your own words ({tool.name})."
     sources = {each.name: _source(step, each, earlier, request) for each in tool.parameters}
-    sentences = [f"{re.split(r'[.:,]', tool.description)[0]} ({tool.name})."]
-    if known := [f"{name} to {source}" for name, source in sources.items() if source]:
+    names = {source: [name for name in sources if sources[name] == source] for source in sources.values()}
+    sentences = [f"{tool.description.partition('. ')[0].rstrip('.')} ({tool.name})."]
+    if known := [f"{listed(alike)} to {source}" for source, alike in names.items() if source]:
         sentences.append(f"Set {'; '.join(known)}.")
-    if others := [name for name, source in sources.items() if not source]:
+    if others := names.get(None):
         sentences.append(f"Work out {listed(others)} from what the caller has said and what you have read.")
     if tool.effect == "reads" and any(source is None or "the right" in source for source in sources.values()):
         sentences.append("Repeat it for as many as you need.")
@@ -90,7 +90,7 @@ def _source(step: Step, parameter: Parameter, earlier: Sequence[Step], request: 
             return None
         places.append(place)
     found = listed(list(dict.fromkeys(places)), "and" if parameter.many else "or")
-    return f"entries with {found}" if found and parameter.fields else found or None
+    return f"the entries that it takes, each with {found}" if found and parameter.fields else found or None
 
 
 def _said(value: str, earlier: Sequence[Step], request: str) -> Iterator[str]:
@@ -110,4 +110,5 @@ def _shown(value: str, earlier: Sequence[Step]) -> Iterator[str]:
     """The earliest comes first: a customer's details list every payment method, where an order singles one out."""
     for number, step in enumerate(earlier, 1):
         for leaf in (leaf for call in step for leaf in shown_by(call) if leaf.value == value):
-            yield f"the right id found in step {number}" if leaf.key else f"the id found in step {number}"
+            noun = "flight number" if leaf.key == "flight_number" else "id"
+            yield f"the right {noun} found in step {number}" if leaf.key else f"the id found in step {number}"

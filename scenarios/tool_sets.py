@@ -8,6 +8,7 @@ from workfloor.scenarios.episode import Episode
 from workfloor.scenarios.solver import play
 from workfloor.scenarios.task import Task, plant
 from workfloor.servers.registry import load_server
+from workfloor.shared_state.service.talk import TRANSFER
 
 
 def tool_names(task: Task, extra: int) -> tuple[str, ...]:
@@ -22,6 +23,8 @@ def _divide(task: Task) -> tuple[list[str], list[str]]:
     info = task.info
     numbers = task.family.twins(info.family, info.number)
     called = {tool for number in numbers for tool in _called(_twin(task, number))}
+    # A transfer is always open to a line's agent. Offered only where it is due, it would give the decision away.
+    called.add(TRANSFER)
     wanted = called | {read for tool in called for read in task.domain.precautions.get(tool, ())}
     with Episode(task) as episode:
         offered = episode.dispatcher.input_schema

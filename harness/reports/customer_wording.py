@@ -65,15 +65,15 @@ def cautions(summaries: Sequence[Figures]) -> Iterator[str]:
     lines = [(each["key"], name, line) for each in summaries for name, line in each["conversations"].items()]
     if keys := dict.fromkeys(key for key, _, line in lines if line["customer"]["kind"] == "none"):
         yield (
-            f"No model played the customer in the imported tasks of {', '.join(keys)}, so the figures are not "
-            "comparable with published ones. Those need --user-model."
+            f"With no --user-model, nobody played the customer in the imported tasks of {', '.join(keys)}. So the "
+            "figures are not comparable with published ones."
         )
     for key, name, line in lines:
         if line.get("state_only_tasks"):
             yield (
                 f"In {key}, only the state was graded for {line['state_only_tasks']} of "
-                f"{wording.count(line['tasks'], f'{name} task')}, whose verdict needs a judge. So the figures can be "
-                "higher than with --judge-model."
+                f"{wording.count(line['tasks'], f'{name} task')}, whose verdict needs --judge-model. So the figures "
+                "can be too high."
             )
         trials, longest = list(line["scores"][WITHOUT_ERRORS]["pass_hat_k"].items())[-1]
         if longest and longest["tasks"] < line["tasks"] and trials != "1":

@@ -145,7 +145,7 @@ def _trials(summaries: Sequence[Figures]) -> set[int]:
 def _over_trials(figures: Sequence[Figures | None], trials: set[int]) -> Rows:
     """Mean Accuracy, and pass^k for the first few k and for each run's own number of trials."""
     rows = _both_ways("Mean Accuracy", [each["mean_accuracy"] if each else {} for each in figures], _accuracy)
-    scores = [each["scores"] if each else {} for each in figures]
+    scores: list[Figures] = [each["scores"] if each else {} for each in figures]
     for k in sorted({*range(1, min(max(trials), 5) + 1), *trials}):
         estimates = [{way: own["pass_hat_k"].get(str(k)) for way, own in each.items()} for each in scores]
         rows |= _both_ways(f"pass^{k}", estimates, partial(_rate, places=1))

@@ -129,7 +129,7 @@ def _sections(summaries: Sequence[Figures]) -> dict[str, tables.Rows]:
 def _weakest(summaries: Sequence[Figures]) -> list[str]:
     tallies = grouped((each for summary in summaries for each in summary["families"].items()), lambda each: each[0])
     rates = {name: fmean(each["passed"] / each["episodes"] for _, each in own) for name, own in tallies.items()}
-    weak = (name for name in rates if rates[name] < 1 and not name.startswith("store/"))
+    weak = (name for name in rates if rates[name] < 1 and not name.startswith(("store/", "tau2/")))
     return sorted(weak, key=rates.__getitem__)[:MOST_FAMILIES]
 
 

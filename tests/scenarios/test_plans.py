@@ -5,16 +5,21 @@ from itertools import islice
 import pytest
 
 import workfloor
+from workfloor.scenarios.call_plans import call_steps
 from workfloor.scenarios.catalogue import DOMAINS, family_names
 from workfloor.scenarios.matchers import ID
 from workfloor.scenarios.plan_steps import Outline
 from workfloor.scenarios.plans import plan, quotations, with_plan
 from workfloor.scenarios.solver import play
-from workfloor.scenarios.tracing import holds, trace
+from workfloor.scenarios.task import load_task
+from workfloor.scenarios.tracing import holds, tools_of, trace
+from workfloor.scenarios.transcripts import leaves
 from workfloor.servers import paging
 from workfloor.shared_state.schema import table_of
 
-FAMILIES = [f"{domain}/{family}/*" for domain in DOMAINS for family in family_names(domain)]
+CALLS = ("retail", "airline")
+FAMILIES = [f"{domain}/{family}/*" for domain in DOMAINS if domain not in CALLS for family in family_names(domain)]
+CALL_FAMILIES = [f"{domain}/{family}/*" for domain in CALLS for family in family_names(domain)]
 DATE_OR_TIME = re.compile(r"\d{4}-\d\d-\d\d|\d\d:\d\d")
 
 
@@ -128,6 +133,45 @@ def test_a_decline_gives_its_reason_and_its_grounds_with_blanks():
     (step,) = steps_with("itsm/park_incident/8", "decline_request")
     assert "Set reason to against_policy." in step
     assert step.endswith("[incident found in step 2] cannot await the vendor: cover ended on [ends_on].")
+
+
+@pytest.mark.parametrize("pattern", CALL_FAMILIES)
+def test_the_plan_of_a_call_has_the_references_calls_in_order_and_none_of_their_values(pattern):
+    for info in (*workfloor.tasks(pattern), next(workfloor.sample(pattern, seed=3))):
+        task, steps = load_task(info.id), plan(info.id)
+        calls, tools = call_steps(task), tools_of(task.domain)
+        assert [(call.tool, call.arguments) for step in calls for call in step] == workfloor.solve(info.id)
+        held_back = {value for values in task.lines.values() for value in values.values() if " " in value}
+        for number, (step, made) in enumerate(zip(steps, calls, strict=True), 1):
+            tool = tools[made[0].tool]
+            opening, named, rest = step.partition(f" ({tool.name}).")
+            assert named, (info.id, step)
+            assert all(int(earlier) < number for earlier in re.findall(r"step (\d+)", rest)), (info.id, step)
+            assert not re.search(r"\b\d|\d\d", re.sub(r"step \d+", "", step)), (info.id, step)
+            own_words = rest if tool.description.startswith(opening) else step
+            assert [value for value in held_back if holds(own_words, value)] == [], (info.id, step)
+            if tool.name in ("message_requester", "decline_request", "submit_answer", "transfer_to_human_agents"):
+                continue
+            assert tool.description.startswith(opening)
+            assert all(holds(rest, each.name) for each in tool.parameters), (info.id, step)
+            values = {str(leaf.value) for call in made for leaf in leaves(call.arguments)}
+            assert [value for value in values if value in rest and holds(rest, value) and not value.isdigit()] == []
+
+
+def test_the_plan_of_a_call_says_what_to_ask_and_where_each_value_comes_from():
+    tasks = (task.id for task in workfloor.tasks("retail/cancel_order/*") if task.feasible)
+    steps = next(plan(task_id) for task_id in tasks if steps_with(task_id, "find_user_id_by_email"))
+    assert steps[0] == "Ask who is calling (message_requester). Set topics to identity."
+    assert steps[1].endswith("(find_user_id_by_email). Set email to what the caller gives in step 1.")
+    assert steps[2].endswith("(get_user_details). Set user_id to the id found in step 2.")
+    assert "Set topics to confirm." in steps[-3]
+    assert steps[-2].endswith("Work out reason from what the caller has said and what you have read.")
+
+
+def test_a_plan_points_to_all_of_a_customers_payment_methods_and_not_to_the_one_that_they_will_choose():
+    steps = [step for task in workfloor.tasks("retail/return_items/*") for step in plan(task.id)]
+    sources = {found[1] for step in steps if (found := re.search(r"payment_method_id to ([^;.]+)", step))}
+    assert sources == {"the right id found in step 3"}
 
 
 def test_there_is_no_plan_for_an_unknown_task():

@@ -67,6 +67,13 @@ def test_the_needed_tools_hold_the_desk_and_the_reads_that_the_handbook_calls_fo
     assert {*load_server(DESK).tools, *called, "itsm_list_tasks"} <= set(names(task.id, "needed"))
 
 
+@pytest.mark.parametrize("domain", ["retail", "airline"])
+def test_the_needed_tools_do_not_tell_whether_a_transfer_is_due(domain):
+    tasks, transfer = workfloor.tasks(f"{domain}/*")[::5], "transfer_to_human_agents"
+    assert {transfer in (call.tool for call in workfloor.solve(task.id)) for task in tasks} == {True, False}
+    assert all(transfer in names(task.id, "needed") for task in tasks)
+
+
 @pytest.mark.parametrize("name", DOMAINS)
 def test_a_precaution_is_a_read_that_exists(name):
     domain = load_domain(name)
