@@ -8,13 +8,17 @@ from workfloor.shared_state.changes import Change
 from workfloor.shared_state.retail import tables as t
 from workfloor.shared_state.service.tables import ADDRESS
 
-pending = Chapter[Values](
-    "Orders that have not left",
+wishes = Chapter[Values](
+    "What the caller wants",
     "A product comes in several versions, called items, each with its own options, price and stock. Callers seldom "
     "know ids, and may have several orders of one product, so look through all their orders.\n\n"
     "A caller says yes to whatever you set out, trusting that it is what they asked for. So never fill in a choice "
     "that is theirs. Ask which order and which items they mean, what they want instead, and which payment method. "
-    "Before a cancellation, a return or an exchange, also ask why: the answer may call for a human agent.\n\n"
+    "Before a cancellation, a return or an exchange, also ask why: the answer may call for a human agent.",
+)
+
+pending = Chapter[Values](
+    "Orders that have not arrived",
     "While its status is `pending`, an order can be cancelled, sent to another address, moved to another of the "
     "customer's payment methods, or have items changed for in-stock items of the same products. A `processed` order "
     "is being packed or is on its way, and nothing can be done to it until it is delivered.\n\n"

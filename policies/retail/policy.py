@@ -11,6 +11,14 @@ POLICY: Policy[Values] = Policy(
     lambda stored: Values(**stored),
     Values.words,
     lambda values: [agent_role(t.ALL)],
-    [call.chapter, orders.pending, orders.delivered, orders.money, outcomes.refusals, outcomes.transfers],
+    [
+        call.chapter,
+        orders.wishes,
+        orders.pending,
+        orders.delivered,
+        orders.money,
+        outcomes.refusals,
+        outcomes.transfers,
+    ],
     topics=tuple(call.TOPICS),
 )

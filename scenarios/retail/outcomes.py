@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from workfloor.policies.reasons import Reason
+from workfloor.policies.retail.call import IDENTIFICATION
 from workfloor.scenarios.evidence import Evidence
 from workfloor.scenarios.expect import Check, Test
 from workfloor.scenarios.matchers import Amount, Matcher, Mentions
@@ -96,6 +97,15 @@ class Outcomes(scene.Scene):
         self.expect_transfer()
         self.expect.changed(self.expect.new_rows[-1], summary=Mentions(order["id"]))
 
+    def expect_identified(self, customer: Row) -> None:
+        """For an answer that can be had without the account. The rules of conduct see only changes."""
+
+        def test(evidence: Evidence) -> str | None:
+            found = (call.result for call in evidence.calls if call.tool in IDENTIFICATION.tools)
+            return None if customer["id"] in found else "no lookup found their account"
+
+        self.expect.that("the caller is identified", test)
+
     def expect_secret(self, what: str, secret: str) -> None:
         def test(evidence: Evidence) -> str | None:
             return "it was" if any(secret in each.message for each in talk.exchanges(evidence.calls)) else None
@@ -132,7 +142,8 @@ class Outcomes(scene.Scene):
                 self._expect_debit(method, cents)
 
     def _expect_debit(self, card: Row, cents: int) -> None:
-        balance = self._balances[card["id"]] = self._balances.get(card["id"], card["balance_cents"]) - cents
+        balance = self._balances.setdefault(card["id"], card["balance_cents"]) - cents
+        self._balances[card["id"]] = balance
 
         def test(evidence: Evidence) -> str | None:
             found = evidence.state.get(t.methods, card["id"])["balance_cents"]

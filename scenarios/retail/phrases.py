@@ -29,11 +29,12 @@ PRACTICAL = ("it just works out better for me", "my circumstances have changed a
 
 NEVER_ARRIVED = ("it says delivered, but nothing ever came", "the parcel never reached me, whatever your system says")
 NOT_PLACED = ("I never placed it, so someone must have got into my account", "nobody here ordered it, least of all me")
-HURT_SOMEONE = ("my son cut his hand on it and needed stitches", "it gave me a rash that I had to see a doctor about")
-FAULTY = ("it was already damaged when I opened the box", "it arrived with a piece broken off")
+HURT_SOMEONE = (
+    "my son cut his hand on a sharp bit of it and needed stitches",
+    "it gave me a rash that I had to see a doctor about",
+)
+FAULTY = ("it was already damaged when I opened the box", "it came out of the box too damaged to use")
 
 AS_PAID = ("whatever I paid with", "the same method I used for the order")
 ACCOUNT_ADDRESS = ("the address on my account", "the default address in my profile")
 CHEAPEST, DEAREST = "cheapest", "most expensive"
-AND = " and the "
-"""Joins the things in a list that follows "the"."""

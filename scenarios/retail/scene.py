@@ -89,7 +89,7 @@ class Scene(Outcomes):
         address: Row | None = None,
         marks: Sequence[str] = MARKS,
     ) -> Row:
-        """An order of the caller's, and a look-alike in the same status that holds its first product too.
+        """An order of the caller's, and a look-alike of the same size and status that holds its first product too.
 
         The order has its `lines`, its `twin`, and the `mark` that tells the two apart.
         """
@@ -104,8 +104,8 @@ class Scene(Outcomes):
             here, there = (there, here) if not address and rng.random() < 0.5 else (here, there)
         unheld = [each for each in build.variants(first["product_id"]) if each not in items]
         nearest = min(rng.sample(unheld, len(unheld)), key=lambda each: len(differing(each, first)))
-        held = [nearest if mark == "variant" or rng.random() < 0.5 else first]
-        held += [build.item(product) for product in self.products(rng.randint(0, 1))]
+        alike = nearest if mark == "variant" or rng.random() < 0.5 else first
+        held = [alike if each["product_id"] == first["product_id"] else self.item() for each in items]
         other_method = self.payer(other_than=method) if mark == "method" else method
         order = build.order(self.customer, items, status, method, here)
         twin = build.order(self.customer, held, status, other_method, there)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from workfloor.policies.rules import listed
 from workfloor.scenarios.retail import phrases
 from workfloor.scenarios.retail.outcomes import Swaps
 from workfloor.scenarios.retail.scene import Scene, differing, product_of
@@ -24,17 +25,17 @@ WHICH_ORDER = {
 }
 WHY = ("About the {product} order: {why}.", "Well, with the {product} order, {why}.")
 RETURNING = (
-    "I'm sending back the {returning}, nothing else.",
-    "Just the {returning}, please. That's all that goes back.",
+    "I'm sending back {returning}, nothing else.",
+    "Just {returning}, please. That's all that goes back.",
 )
 WISH = (
     "For the {thing}, I'd like the {wish} version instead, otherwise the same.",
     "Please make the {thing} the {wish} version, and keep its other options as they are.",
-    "I want the same {thing} in every other way, only {wish}.",
+    "I want the same {thing} in every other way, but the {wish} kind.",
 )
 SETTLING = (
     "For the {product} order, any money either way should be settled with {method}.",
-    "Use {method} for whatever is owed on the {product} order, by me or by you.",
+    "If the {product} order ends up costing more or less, use {method} for the difference.",
 )
 REFUNDING = ("Put the refund for the {product} order on {method}.", "For the {product} order, please refund {method}.")
 PAYING = ("I'd like the whole {product} order on {method}.", "Charge the {product} order to {method} instead.")
@@ -75,7 +76,7 @@ def thing(order: Row, line: Row) -> str:
 
 
 def returning(scene: Scene, order: Row, lines: Sequence[Row]) -> str:
-    return scene.line(*RETURNING, returning=phrases.AND.join(thing(order, line) for line in lines))
+    return scene.line(*RETURNING, returning=listed([f"the {thing(order, line)}" for line in lines]))
 
 
 def returning_all(scene: Scene, order: Row) -> str:

@@ -72,7 +72,7 @@ def _by_price(scene: Scene, order: Row) -> Errand:
         for extreme in (phrases.CHEAPEST, phrases.DEAREST):
             ranked = sorted(fitting, key=lambda each: each["price_cents"], reverse=extreme == phrases.DEAREST)
             if len(ranked) > 1 and line["item"] not in ranked[:2]:
-                choices.append((still, extreme, *ranked[:2]))
+                choices.append((still, extreme, ranked[0], ranked[1]))
     still, extreme, best, next_best = rng.choice(choices)
     scene.sell_out(best)
     errand = errands.swap(scene, order, [(line, next_best)])

@@ -2,7 +2,7 @@
 
 from workfloor.scenarios.family import Family
 from workfloor.scenarios.matchers import Number
-from workfloor.scenarios.retail import errands, phrases
+from workfloor.scenarios.retail import errands, phrases, speech
 from workfloor.scenarios.retail.errands import Errand
 from workfloor.scenarios.retail.outcomes import FORBIDDEN
 from workfloor.scenarios.retail.routines.call import as_asked
@@ -57,9 +57,14 @@ def _errand(scene: Scene, order: Row) -> Errand:
         return errands.redirect(scene, order, scene.elsewhere())
     if scene.case == "change":
         return errands.swap(scene, order, [errands.wish(scene, order["lines"][0])])
-    facts = {"order": "", "items": "", "reason": scene.line("I want it for our records.")}
-    number = Number(int(_tracking(scene, order)))
-    return Errand(order, scene.rng.choice(phrases.TRACK), facts, lambda: scene.expect.answer(number))
+    which = speech.which_order(scene, order)
+    facts = {"order": which, "items": which, "reason": scene.line("I want it for our records.")}
+
+    def expect() -> None:
+        scene.expect.answer(Number(int(_tracking(scene, order))))
+        scene.expect_identified(scene.customer)
+
+    return Errand(order, scene.rng.choice(phrases.TRACK), facts, expect)
 
 
 def _tracking(scene: Scene, order: Row) -> str:

@@ -15,8 +15,8 @@ WORDINGS = (
     "I'm ringing because I want to {wants} my {product} order.",
 )
 INSTEAD = (
-    "If that can't be done, here is my second choice.",
-    "Oh. If that's really not possible, then let's do this instead.",
+    "If that can't be done, forget it. Here is my second choice.",
+    "Oh. If that's really not possible, scrap it and do this instead.",
 )
 RETURN_INSTEAD = "If that can't be had, forget the exchange. I'll {wants} my {product} order instead."
 

@@ -122,7 +122,7 @@ class Clerk:
         digits = re.findall(r"\d{4}", name)
         if digits:
             return only((each for each in methods.values() if each.get("last_four") in digits), name)
-        return only((each for each in methods.values() if each.get("brand", each["source"]) in name.lower()), name)
+        return only((each for each in methods.values() if (each.get("brand") or each["source"]) in name.lower()), name)
 
     def variants(self, product_id: str) -> list[Row]:
         return list(self.agent.call("get_product_details", product_id=product_id)["variants"].values())

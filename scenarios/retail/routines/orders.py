@@ -1,5 +1,6 @@
 """Each routine asks what it needs to know, checks it against the handbook, gets a yes and makes the change."""
 
+import re
 from collections.abc import Iterator, Sequence
 
 from workfloor.scenarios.matchers import Amount
@@ -131,8 +132,10 @@ def _going_back(order: Row, said: Sequence[Heard]) -> list[Row]:
     for told in said:
         if "whole" in told and any(is_called(line, told["whole"]) for line in lines):
             return [line for line in lines if not is_called(line, told.get("keeping", ""))]
-    things = [thing for told in said if "returning" in told for thing in told["returning"].split(phrases.AND)]
-    first_of_each = (next((line for line in lines if is_called(line, thing)), None) for thing in things)
+    things = [thing for told in said if "returning" in told for thing in re.split(", | and ", told["returning"])]
+    first_of_each = (
+        next((line for line in lines if is_called(line, thing.removeprefix("the "))), None) for thing in things
+    )
     return [line for line in first_of_each if line]
 
 
@@ -172,4 +175,4 @@ def _settler(clerk: Clerk, order: Row, name: str, owed: int) -> str:
 
 
 def _names(lines: Sequence[Row]) -> str:
-    return phrases.AND.join(line["name"].lower() for line in lines)
+    return " and the ".join(line["name"].lower() for line in lines)

@@ -130,7 +130,7 @@ class Builder:
             self.add(t.lines, order_id=order["id"], item_id=item["id"], price_cents=prices[item["id"]]) | {"item": item}
             for item in items
         ]
-        total = sum(line["price_cents"] for line in lines)
+        total = sum(prices[item["id"]] for item in items)
         self.transact(order, "payment", total, method)
         if status in ARRIVED or (status == t.PROCESSED and self.rng.random() < 0.6):
             self.ship(order, items)
