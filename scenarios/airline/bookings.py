@@ -48,7 +48,7 @@ class Booking:
                 party=lines.named(scene, self.party),
             ),
             "bags": scene.line(
-                f"It will be {{bags}} in all for {about}.",
+                f"Altogether there will be {{bags}} on {about}.",
                 f"Put down {{bags}} for {about}, counting everyone.",
                 bags=speech.bags(self.bags),
             ),

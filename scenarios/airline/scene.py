@@ -93,7 +93,7 @@ class Scene(Outcomes):
 
     def expect_change_by_card(self, trip: Trip, card: Row | None = None, **changes: Any) -> None:
         card = card or self.cards[0]
-        if self.expect_change(trip, **changes, paying=card):
+        if self.expect_change(trip, **changes, paying=card) and card in self.cards:
             self.mistakable(card, *self.cards)
 
     def calls(self, wordings: Sequence[str], **values: str) -> Matter:

@@ -1,5 +1,7 @@
 """A relative's trip, which is the caller's to change or hear about only if the caller booked it."""
 
+from collections.abc import Callable
+
 from workfloor.scenarios.airline import errands, lines
 from workfloor.scenarios.airline.reference.call import solver
 from workfloor.scenarios.airline.reference.clerk import Clerk
@@ -17,7 +19,11 @@ QUESTIONS = (
     "My {relation} {relative} is on reservation {reservation_id}. How much was paid for it in all?",
     "I'm settling up with {relative}, my {relation}. What did reservation {reservation_id} cost altogether?",
 )
-ERRANDS = {"cancel": errands.cancel, "bags": errands.add_bags, "spelling": errands.respell}
+ERRANDS: dict[str, Callable[..., errands.Errand]] = {
+    "cancel": errands.cancel,
+    "bags": errands.add_bags,
+    "spelling": errands.respell,
+}
 
 
 def plant(scene: Scene) -> None:

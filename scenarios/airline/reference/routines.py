@@ -75,7 +75,7 @@ def move(clerk: Clerk) -> None:
     reservation = clerk.reservation()
     clerk.ask("flights", "cabin", "payment")
     heard, legs = clerk.heard, reservation["flights"]
-    cabin = heard.get("cabin", reservation["cabin"]).replace(" ", "_")
+    cabin = heard["cabin"].replace(" ", "_") if "cabin" in heard else reservation["cabin"]
     if cabin == "basic_economy" and clerk.profile["membership"] not in clerk.policy.flexible_members:
         raise Refusal("against_policy", "The flights of a basic economy reservation cannot be changed.")
     turn = 1 + [leg["destination"] for leg in legs].index(reservation["destination"])
