@@ -85,7 +85,7 @@ class View:
         table = next((each for each in tables if each.owns(key)), None)
         if table is None:
             nouns, example = " or ".join(each.noun for each in tables), tables[0].id(1234)
-            raise Invalid(f"{key!r} is not the id of any {nouns}. One looks like {example}; a list tool finds it.")
+            raise Invalid(f"{key!r} is not the id of any {nouns}. One looks like {example}. Look it up.")
         if not self._within(table, key, self.role.sees.get(table, _NO_ROW)):
             raise self._missing(table, key)
         return table
@@ -105,7 +105,7 @@ class View:
         return self._connection.execute(sql, {**self._bound, "id": key}).fetchone() is not None
 
     def _missing(self, table: Table, key: str) -> Invalid | Forbidden:
-        message = f"There is no {table.noun} {key} that you can see. Find its id with a list tool."
+        message = f"There is no {table.noun} {key} that you can see. Look its id up."
         return Forbidden(message) if self._within(table, key, EVERY_ROW) else Invalid(message)
 
     def _source(self, table: Table, conditions: Sequence[str]) -> str:

@@ -1,6 +1,7 @@
 """Every way in which an imported τ²-bench world behaves otherwise than our own, each behind its own switch.
 
 A published τ²-bench figure counts its tools' faults as right, so imported worlds keep them all. Our own have none.
+A switch that admits an empty list or a negative number works only together with `LOOSE_ARGUMENTS`.
 """
 
 import json
