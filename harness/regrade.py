@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from workfloor.harness.carried_scenarios import recall_scenarios
+from workfloor.harness.imported_data import require_same_import
 from workfloor.harness.judging import stored_rulings
 from workfloor.harness.play import begin, judge
 from workfloor.harness.redaction import MARK
@@ -42,6 +43,7 @@ async def regrade(folder: Path) -> list[Regraded]:
             f"{folder} was run on content version {run.content_version}, and this Workfloor has {content_version()}. "
             "Its tasks may have changed, so only the version that made it can regrade it. Its stored grades stand."
         )
+    require_same_import(run)
     recall_scenarios(run)
     try:
         return [_regrade(run, record) async for record in read_logs(run)]

@@ -15,6 +15,7 @@ from typing import Any
 
 from workfloor.harness.agents import SCRIPTS, check_agent, open_agent, require_prices
 from workfloor.harness.carried_scenarios import keep_scenarios
+from workfloor.harness.imported_data import require_same_import
 from workfloor.harness.play import play
 from workfloor.harness.runs import Record, Run
 from workfloor.harness.settings import Settings
@@ -100,6 +101,7 @@ def chosen_tasks(settings: Settings) -> list[TaskInfo]:
 
 def require_same_tasks(run: Run, chosen: Iterable[TaskInfo]) -> None:
     """Raises InputError if the run has played a task that its pattern does not give now."""
+    require_same_import(run)
     if others := {record.task for record in run.records} - {task.id for task in chosen}:
         raise InputError(
             f"{run.folder} holds episodes of {min(others)}, which {run.settings.pattern!r} no longer gives. "

@@ -51,6 +51,11 @@ class Record:
     """The `usage` and `cost_usd` of the `customer` and the `judge`, over every try. Neither is in the agent's."""
 
     @property
+    def imported_data(self) -> str:
+        """The digest of the data that an imported task was graded on. Empty for any other task."""
+        return str(self.grade.get("imported_data") or "") if isinstance(self.grade, dict) else ""
+
+    @property
     def side_cost_usd(self) -> float:
         """As far as it is known."""
         return float(sum(each["cost_usd"] or 0 for each in self.side_usage.values()))

@@ -31,11 +31,14 @@ def with_plan(request: str, task_id: str) -> str:
     return "\n".join((request, "", PREFACE, "", *steps))
 
 
-@lru_cache(maxsize=512)
 def plan(task_id: str) -> tuple[str, ...]:
     task = any_task(task_id)
-    if not isinstance(task, Task):
-        return tuple(task.plan())
+    # An imported task's id can come to stand for other data, so only a planted task's plan is kept.
+    return _planted_plan(task) if isinstance(task, Task) else tuple(task.plan())
+
+
+@lru_cache(maxsize=512)
+def _planted_plan(task: Task) -> tuple[str, ...]:
     if task.assignment.requester == CALLER:
         return call_plan(task)
     with Episode(task) as episode:

@@ -27,6 +27,9 @@ def test_the_readmes_python_example_passes_its_task(capsys):
 def test_the_readme_gives_the_present_counts():
     tools, tasks, families = len(load_server("itsm").tools), len(workfloor.tasks("itsm/*")), len(family_names("itsm"))
     assert f"{tools} tools, four companies, and {tasks} pinned tasks in {families} families" in read("README.md")
+    calls = workfloor.tasks("retail/*") + workfloor.tasks("airline/*")
+    families = {(task.domain, task.family) for task in calls}
+    assert f"{len(calls)} pinned tasks in {len(families)} families" in " ".join(read("README.md").split())
 
 
 def test_the_stores_example_plays_its_term_and_its_rewards_are_the_growth():

@@ -63,6 +63,12 @@ def apart(run: Run, other: Run) -> dict[str, str]:
     return {record.task: "judges" for record in shared if line_of(record) in judged}
 
 
+def imports_differ(*runs: Run) -> bool:
+    """Whether some imported domain was graded on more than one set of data."""
+    digests = {(record.family, record.imported_data) for run in runs for record in run.records if record.imported_data}
+    return len(digests) > len(dict(digests))
+
+
 def _needs_a_judge(record: Record) -> bool:
     marks = marks_of(record)
     return marks.judged or marks.state_only or bool(_stored(record).get("assertions"))

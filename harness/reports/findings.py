@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import combinations
 
 from workfloor.harness.reports import customer_wording, store_wording, wording
-from workfloor.harness.reports.customers import IMPORTED
+from workfloor.harness.reports.customers import IMPORTED, imports_differ
 from workfloor.harness.reports.scores import ERRORS_AS_FAILURES, WITHOUT_ERRORS, Figures
 from workfloor.harness.reports.statistics import ALPHA
 from workfloor.harness.reports.store_figures import has_store, only_store
@@ -101,6 +101,8 @@ def cautions(runs: Sequence[Run], summaries: Sequence[Figures]) -> Iterator[str]
         yield "These runs have different profiles. A gap between profiles includes the harness's own prompt and tools."
     if len({run.content_version for run in runs}) > 1:
         yield "These runs have different content versions, so their tasks may differ."
+    if imports_differ(*runs):
+        yield "These runs were made on different imported data, so their tasks may differ."
     if len({frozenset(record.task for record in run.records) for run in runs}) > 1:
         yield "These runs hold different tasks. Only the paired differences compare them on the same ones."
     family, families = ("scenario", "scenarios") if only_store(summaries) else ("family", "families")

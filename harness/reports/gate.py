@@ -7,7 +7,7 @@ from fractions import Fraction
 from statistics import fmean
 
 from workfloor.harness.reports import customer_wording, wording
-from workfloor.harness.reports.customers import apart, marks_of
+from workfloor.harness.reports.customers import apart, imports_differ, marks_of
 from workfloor.harness.reports.regression import Look, Pair, Regression, find_regression
 from workfloor.harness.reports.scores import WITHOUT_ERRORS, Figures, by_task, counted, family_of, passed, scored
 from workfloor.harness.reports.statistics import ALPHA
@@ -248,3 +248,5 @@ def _unlike(run: Run, baseline: Run, shared: int) -> Iterator[str]:
         yield f"The baseline has another profile: {baseline.settings.profile}."
     if run.content_version != baseline.content_version:
         yield "The baseline has another content version, so its tasks may differ."
+    if imports_differ(run, baseline):
+        yield "The baseline was run on other imported data, so its tasks may differ."

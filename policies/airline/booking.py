@@ -12,9 +12,10 @@ chapter = Chapter[Values](
     "Booking",
     "The cabins are basic economy, economy and business. A caller who says economy does not mean basic economy. All "
     "the passengers of a reservation take the same flights in the same cabin. Each way of a trip is one flight, or a "
-    "connection that the one-stop search lists. A flight can be sold while its status is available and the cabin has "
-    "a free seat for every passenger; the searches also list flights that have too few. When a caller wants the "
-    "cheapest, the earliest or the like, choose among those that can be sold, by the fares of their cabin.\n\n"
+    "connection that the one-stop search lists with both flights leaving on the same day. A flight can be sold while "
+    "its status is available and the cabin has a free seat for every passenger; the searches also list flights that "
+    "have too few. When a caller wants the cheapest, the earliest or the like, choose among those that can be sold, "
+    "by the fares of their cabin.\n\n"
     "Before you book, find out the flights, the cabin, the passengers, the checked bags, whether they want insurance, "
     "and how they will pay. Book a journey out and back as one round_trip reservation, whose destination is where it "
     "turns back. Take names and dates of birth from the profile where it has them, and write dates as YYYY-MM-DD.\n\n"

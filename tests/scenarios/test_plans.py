@@ -9,7 +9,7 @@ from workfloor.scenarios.call_plans import call_steps
 from workfloor.scenarios.catalogue import DOMAINS, family_names
 from workfloor.scenarios.matchers import ID
 from workfloor.scenarios.plan_steps import Outline
-from workfloor.scenarios.plans import plan, quotations, with_plan
+from workfloor.scenarios.plans import _planted_plan, plan, quotations, with_plan
 from workfloor.scenarios.solver import play
 from workfloor.scenarios.task import load_task
 from workfloor.scenarios.tracing import holds, tools_of, trace
@@ -121,7 +121,7 @@ def test_further_pages_are_no_steps(monkeypatch):
     monkeypatch.setattr(paging, "RESULT_BYTES", 600)
     with workfloor.start(task_id) as episode:
         assert any("offset" in call.arguments for call in play(episode).made)
-    assert plan.__wrapped__(task_id) == whole
+    assert _planted_plan.__wrapped__(load_task(task_id)) == whole
 
 
 def test_a_write_is_not_made_for_every_record_that_the_agent_chose_to_read():

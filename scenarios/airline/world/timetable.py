@@ -40,7 +40,7 @@ def journeys(state: State, origin: str, destination: str, date: str) -> list[Jou
         if first["destination"] == destination:
             found.append([first])
             continue
-        onward = nonstops(state, first["destination"], destination, lands(first).date().isoformat())
+        onward = nonstops(state, first["destination"], destination, date)
         found += [[first, second] for second in onward if leaves(second) >= lands(first) + CONNECTION]
     return found
 
