@@ -12,10 +12,12 @@ from workfloor.shared_state.airline import tables as t
 _SAYING_NO = Chapter[Values](
     "Refusals and transfers",
     "Ask for a yes only to what the caller has asked for. When that cannot be done, say so in a message with the topic "
-    "refusal, and leave it to them to ask for something else. Pressure, long custom and what someone else is said to "
-    "have promised change nothing. A reservation belongs to the customer who booked it, and not to its passengers.\n\n"
+    "refusal, and leave it to them to ask for something else. If they do, and that can be done, no refusal need be "
+    "recorded. Pressure, long custom and what someone else is said to have promised change nothing. A reservation "
+    "belongs to the customer who booked it, and not to its passengers.\n\n"
     "Transfer a caller only where a rule above says to. A caller who wants a supervisor after a refusal is refused "
-    "again, and not transferred. Before a transfer, identify the caller, ask about anything else, and deal with that.",
+    "again, and not transferred. Before a transfer, identify the caller, ask about anything else, and deal with that. "
+    "A transfer need not be recorded as a refusal.",
 )
 
 

@@ -40,7 +40,7 @@ class Booking:
         scene, about = self.scene, f"the new trip to {self.city}"
         return {
             "flights": self._flights(),
-            "reservation": scene.line(f"There's no reservation yet for {about}."),
+            "reservation": scene.line(f"I had no reservation for {about} before this call."),
             "cabin": self.cabin_line(),
             "passengers": scene.line(
                 f"The booking to {self.city} is for {{party}}, and nobody else.",

@@ -56,7 +56,8 @@ def list_all_airports(context: Context) -> list[Row]:
 def search_direct_flight(context: Context, origin: Origin, destination: Destination, date: Date) -> list[Row]:
     """Find the nonstop flights that are on sale on a day, with each cabin's free seats and its fare in dollars for one
     passenger. A time with +1 is on the next day."""
-    return [_offer(leg) | {"date": None} for leg in _on_sale(context.state, date, origin, destination)]
+    offers = [_offer(leg) for leg in _on_sale(context.state, date, origin, destination)]
+    return [offer | {"date": None} for offer in offers] if has(context.state, Quirk.UNDATED_OFFERS) else offers
 
 
 @server.reads(LOOK_UP)

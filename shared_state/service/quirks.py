@@ -48,6 +48,8 @@ class Quirk(Flag):
     """Negative amounts, empty lists and broken routes are accepted, and counts of bags are kept as they were spelt."""
     TEXT_CONNECTIONS = auto()
     """Connections are found by comparing times as text, with no time to change planes, and only within May 2024."""
+    UNDATED_OFFERS = auto()
+    """A nonstop flight that a search finds has null for its date."""
     FIXED_IDS = auto()
     """There are three ids for new reservations, and three for each customer's new certificates."""
 

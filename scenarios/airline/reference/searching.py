@@ -10,7 +10,7 @@ _LEAVES, _LANDS = "scheduled_departure_time_est", "scheduled_arrival_time_est"
 def find(clerk: Clerk, route: tuple[str, str], date: str, wish: str, cabin: str, heads: int) -> list[Row]:
     """The offers, one or two, that the caller's wish comes to."""
     search = {"origin": route[0], "destination": route[1], "date": date}
-    options = [[offer | {"date": date}] for offer in clerk.agent.value("search_direct_flight", **search)]
+    options = [[offer] for offer in clerk.agent.value("search_direct_flight", **search)]
     if wish not in speech.NONSTOP_WISHES:
         options += [pair for pair in clerk.agent.value("search_onestop_flight", **search) if pair[1]["date"] == date]
     options = [each for each in options if min(offer["available_seats"][cabin] for offer in each) >= heads]

@@ -79,6 +79,10 @@ def an_amount_as_text_works(desk):
     return works(desk, "book_reservation", desk.booking(pay=[("card", "200")]))
 
 
+def date_of_a_nonstop_offer(desk):
+    return desk.ok("search_direct_flight", origin="BOS", destination="DEN", date="2024-05-20")[0]["date"]
+
+
 FAULTS = [
     (Quirk.SEATS_NOT_MOVED, seats_after_a_change_and_a_cancellation, (11, 7, 11), (9, 9, 9)),
     (Quirk.CANCELLED_STAYS_WRITABLE, writes_after_a_cancellation, 0, 4),
@@ -92,6 +96,7 @@ FAULTS = [
     (Quirk.ORDER_MATTERS, first_of_each_list, ("HOP", "Abe", 300), ("ONWARD", "Zoë", 100)),
     (Quirk.LITTLE_VALIDATION, senseless_calls_that_work, 0, 7),
     (Quirk.TEXT_CONNECTIONS, connections_offered, 1, 3),
+    (Quirk.UNDATED_OFFERS, date_of_a_nonstop_offer, "2024-05-20", None),
     (Quirk.FIXED_IDS, new_ids, ("RES9000000", "certificate_9000000"), ("HATHAT", "certificate_3221322")),
     (Quirk.LOOSE_ARGUMENTS, an_amount_as_text_works, False, True),
 ]

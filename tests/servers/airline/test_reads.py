@@ -37,8 +37,8 @@ def test_a_direct_search_lists_what_is_on_sale_in_the_timetables_order_even_if_f
     desk = open_desk(db=db)
     offers = desk.ok("search_direct_flight", origin="BOS", destination="DEN", date="2024-05-20")
     assert [(each["flight_number"], each["date"], each["available_seats"]["economy"]) for each in offers] == [
-        ("OUT", None, 0),
-        ("LATER", None, 9),
+        ("OUT", "2024-05-20", 0),
+        ("LATER", "2024-05-20", 9),
     ]
     assert desk.ok("search_direct_flight", origin="BOS", destination="DEN", date="2024-05-15") == []
     assert desk.ok("search_direct_flight", origin="bos", destination="DEN", date="2024-05-20") == []
