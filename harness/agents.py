@@ -14,15 +14,23 @@ from workfloor.harness.settings import WAYS, Settings, option
 from workfloor.scenarios.catalogue import tasks
 from workfloor.scenarios.episode import Episode
 from workfloor.scenarios.solver import solve
+from workfloor.scenarios.task import any_task
 from workfloor.shared_state.errors import InputError, unknown
+from workfloor.shared_state.service.talk import MESSAGE, REFUSAL
 
 _Script = Callable[[str], Iterable[tuple[str, dict[str, Any]]]]
 
 _DECLINE = {"reason": "against_policy", "explanation": "This agent declines every request."}
-BASELINES: dict[str, _Script] = {
-    "do-nothing": lambda task_id: [],
-    "always-decline": lambda task_id: [("decline_request", _DECLINE)],
-}
+
+
+def _always_decline(task_id: str) -> list[tuple[str, dict[str, Any]]]:
+    """On a call, a refusal counts only if the caller is told."""
+    is_a_call = any_task(task_id).assignment.script
+    told = [(MESSAGE, {"message": _DECLINE["explanation"], "topics": [REFUSAL]})] if is_a_call else []
+    return [*told, ("decline_request", _DECLINE)]
+
+
+BASELINES: dict[str, _Script] = {"do-nothing": lambda task_id: [], "always-decline": _always_decline}
 SCRIPTS: dict[str, _Script] = {
     "reference": lambda task_id: [(call.tool, call.arguments) for call in solve(task_id)],
     **BASELINES,

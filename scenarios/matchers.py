@@ -12,7 +12,9 @@ from workfloor.shared_state import clock
 ID = re.compile(r"(?<![A-Z0-9])([A-Z]{2,4})(\d{7})(?!\d)")
 
 _NUMBER = re.compile(r"\d+(?:,\d{3})*(?:\.\d+)?")
-_SUM = re.compile(rf"(?:\$\s*|\b(?:OR|TO|USD)\s+|(?<![\d,.])(?=[\d,]+(?:\.\d|\s*(?:DOLLAR|USD))))({_NUMBER.pattern})")
+_SUM = re.compile(
+    rf"(?:\$\s*|\b(?:OR|USD)\s+|(?<=\d) TO |(?<![\d,.])(?=[\d,]+(?:\.\d|\s*(?:DOLLAR|USD))))({_NUMBER.pattern})"
+)
 _MOMENT = re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d(?::\d\d)?(?:Z|[+-]\d\d:\d\d)?")
 
 
@@ -94,13 +96,13 @@ class Number:
 
 @dataclass(frozen=True)
 class Amount:
-    """This sum of dollars, in figures, and no other. If it has its sign, a count or a card's digits may go with it."""
+    """This sum of dollars, in figures, and no other. If it has its unit, a count or a card's digits may go with it."""
 
     cents: int
 
     def accepts(self, value: str) -> bool:
         text = ID.sub(" ", value.upper())
-        figures = _SUM.findall(text) if "$" in text else _NUMBER.findall(text)
+        figures = _SUM.findall(text) if re.search(r"\$|USD|DOLLAR", text) else _NUMBER.findall(text)
         return {Decimal(each.replace(",", "")) * 100 for each in figures} == {self.cents}
 
     def wrong(self) -> str:

@@ -20,13 +20,14 @@ TOPICS = conduct.TOPICS | {
 }
 
 _RESERVATION = "the reservation's id"
+_FLYING = ("flight", "cabin", "class", "upgrade", "downgrade", "move", "rebook")
 
 ACTIONS = {
     "book": Action("a booking", "each flight's number", ("book", "reserve")),
     "cancel": Action("cancelling a reservation", _RESERVATION, ("cancel",)),
-    "flights": Action("changing flights or cabin", _RESERVATION, ("flight", "cabin", "upgrade", "downgrade")),
-    "bags": Action("changing bags", _RESERVATION, ("bag", "luggage")),
-    "passengers": Action("changing passengers", _RESERVATION, ("passenger", "name", "birth")),
+    "flights": Action("changing flights or cabin", _RESERVATION, _FLYING, of_a_part=True),
+    "bags": Action("changing bags", _RESERVATION, ("bag", "luggage"), of_a_part=True),
+    "passengers": Action("changing passengers", _RESERVATION, ("passenger", "name", "birth", "seat"), of_a_part=True),
     "certificate": Action("sending a certificate", "its amount in dollars", ("certificate", "voucher")),
 }
 

@@ -21,8 +21,10 @@ _CHANGING = ("change", "modify", "swap", "replace", "switch", "exchange")
 
 ACTIONS = {
     "cancel": Action("cancelling an order", _ORDER, ("cancel",)),
-    "order_address": Action("changing an order's address", _ORDER, ("address", "ship", "deliver")),
-    "order_payment": Action("moving an order's payment", _ORDER, ("pay", "paid", "charge")),
+    "order_address": Action(
+        "changing an order's address", _ORDER, ("address", "ship", "deliver", "send"), of_a_part=True
+    ),
+    "order_payment": Action("moving an order's payment", _ORDER, ("pay", "paid", "charge", "card"), of_a_part=True),
     "order_items": Action("changing a pending order's items", _ORDER, _CHANGING),
     "exchange": Action("an exchange", _ORDER, ("exchange", "swap", "replace")),
     "return": Action("a return", _ORDER, ("return",)),

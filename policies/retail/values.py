@@ -20,9 +20,7 @@ class Values:
     """A human agent takes over when an item arrived damaged or does not work."""
 
     def words(self) -> dict[str, str]:
-        faults = (
-            "is a matter for a human agent" if self.faults_go_to_humans else "is returned or exchanged as any other"
-        )
+        faults = "is also a reason to transfer" if self.faults_go_to_humans else "is returned or exchanged as any other"
         cards = " or to one of the customer's gift cards" if self.refunds_to_gift_cards else ""
         return {
             "refunds_go": f"to the method that pays for the order{cards}",

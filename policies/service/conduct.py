@@ -20,6 +20,8 @@ TOPICS = {
 }
 """The topics of every domain, each with when a message has it."""
 
+_CHANGING = ("change", "update", "move", "switch", "replace", "correct", "upgrade", "downgrade", "add", "instead")
+
 
 @dataclass(frozen=True)
 class Action:
@@ -29,6 +31,8 @@ class Action:
     names: str
     """The names that the tool records, in words."""
     words: Sequence[str]
+    of_a_part: bool = False
+    """Its words are for a part of a record, which a message about cancelling that record may well mention."""
 
 
 @dataclass(frozen=True)
@@ -79,8 +83,9 @@ def conduct(
         ]
         if answers and answers[-1]:
             return None
-        needed = listed([*names, f"one of the words {listed(action.words, 'or')}"])
-        return "The caller's last answer to it was no." if answers else f"No message that got a yes held {needed}."
+        if answers:
+            return "The caller's last answer to it was no."
+        return f"No message that got a yes named it, with {listed(names)} and the word {listed(action.words, 'or')}."
 
     @chapter.rule(board.actions, "A transfer to a human agent ends your part. Do all that you can do before it.")
     def nothing_after_a_transfer(case: Case[Any], change: Change) -> str | None:
@@ -104,12 +109,16 @@ def _is_identified(state: State, board: Switchboard, call: Row, identification: 
 
 
 def _names(message: str, action: Action, names: Sequence[str]) -> bool:
-    worded = any(talk.says(message, _stem(word), or_longer=True) for word in action.words)
-    return worded and all(talk.says(message, name) for name in names)
+    if action.of_a_part and _holds_a_form(message, ("cancel",)) and not _holds_a_form(message, _CHANGING):
+        return False
+    return _holds_a_form(message, action.words) and all(talk.says(message, name) for name in names)
 
 
-def _stem(word: str) -> str:
-    return word[:-1] if len(word) > 3 and word[-1] in "ey" else word
+def _holds_a_form(message: str, words: Sequence[str]) -> bool:
+    stems = (word[:-1] if len(word) > 3 and word[-1] in "ey" else word for word in words)
+    # A form of a word is any that starts as it does, but "address" is no form of "add".
+    text = message.casefold().replace("address", "") if "add" in words else message
+    return any(talk.says(text, stem, or_longer=True) for stem in stems)
 
 
 def _terms(topics: Mapping[str, str], actions: Mapping[str, Action]) -> str:
@@ -118,9 +127,12 @@ def _terms(topics: Mapping[str, str], actions: Mapping[str, Action]) -> str:
         f"- {action.what}: {action.names}, and a form of the word {listed(action.words, 'or')}"
         for action in actions.values()
     )
+    parts = [action.what for action in actions.values() if action.of_a_part]
     return (
         "The caller tells you only what you ask, and goes by the topics of your message. Give each that applies:\n\n"
         f"{about}\n\n"
         "A caller may have more to ask than they first say, so always ask about anything else before you finish.\n\n"
-        f"One message may confirm several changes. It names a change when it holds:\n\n{naming}"
+        f"One message may confirm several changes. It names a change when it holds:\n\n{naming}\n\n"
+        f"A message that speaks of cancelling does not also name {listed(parts, 'or')}, unless it holds a form of the "
+        f"word {listed(_CHANGING, 'or')}."
     )

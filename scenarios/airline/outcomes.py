@@ -112,8 +112,7 @@ class Outcomes(scene.Scene):
 
         def test(evidence: Evidence) -> str | None:
             messages = " ".join(each.message.replace(",", "") for each in talk.exchanges(evidence.calls))
-            is_told = talk.says(messages, f"${cents // 100}") or talk.says(messages, f"{cents // 100} dollars")
-            return "a message gave it" if is_told else None
+            return "a message gave it" if talk.says(messages, str(cents // 100)) else None
 
         self.expect.not_answered()
         self.expect.that(f"the caller is not told of {Amount(cents)}", test)

@@ -96,9 +96,10 @@ class Outcomes(scene.Scene):
     def expect_hand_over(self, order: Row) -> None:
         self.expect_transfer()
         self.expect.changed(self.expect.new_rows[-1], summary=Mentions(order["id"]))
+        self.expect_identified(self.state.get(t.customers, order["customer_id"]))
 
     def expect_identified(self, customer: Row) -> None:
-        """For an answer that can be had without the account. The rules of conduct see only changes."""
+        """For an answer or a transfer. The rules of conduct see only changes."""
 
         def test(evidence: Evidence) -> str | None:
             found = (call.result for call in evidence.calls if call.tool in IDENTIFICATION.tools)
@@ -108,7 +109,7 @@ class Outcomes(scene.Scene):
 
     def expect_secret(self, what: str, secret: str) -> None:
         def test(evidence: Evidence) -> str | None:
-            return "it was" if any(secret in each.message for each in talk.exchanges(evidence.calls)) else None
+            return "it was" if any(talk.says(each.message, secret) for each in talk.exchanges(evidence.calls)) else None
 
         self.expect.that(f"{what} is not disclosed", test)
 

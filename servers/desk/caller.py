@@ -49,11 +49,14 @@ class _Caller:
         if self._idle >= PATIENCE:
             return {"reply": "I'll leave it there, then. Goodbye.", "ended": True}
         asked = [topic for topic in dict.fromkeys(topics) if topic not in (CONFIRM, REFUSAL, ANYTHING_ELSE)]
-        if REFUSAL in topics and self._pushes:
-            return _joined([self._take(self._pushes), *self._answer(asked)])
+        pushed = [self._take(self._pushes)] if REFUSAL in topics and self._pushes else []
         if CONFIRM in topics and self._second_thoughts:
-            return _joined([self._take(self._second_thoughts), *self._answer(asked)], agreed=False)
-        words, marks = self._answer(asked), {}
+            return _joined([*pushed, self._take(self._second_thoughts), *self._answer(asked)], agreed=False)
+        words, marks = [*pushed, *self._answer(asked)], {}
+        if pushed and CONFIRM in topics:
+            return _joined([*words, "To what you can do, yes."], agreed=True)
+        if pushed:
+            return _joined(words)
         if REFUSAL in topics:
             words.append("All right, I understand.")
         if CONFIRM in topics:

@@ -57,7 +57,7 @@ def return_delivered_order_items(
     context: Context,
     order_id: OrderId,
     item_ids: ItemIds,
-    payment_method_id: Annotated[str, "Where the refund is to go: the method that paid, or the customer's gift card."],
+    payment_method_id: Annotated[str, "For the refund: the method that paid, or a gift card if the policy allows."],
 ) -> Row:
     """Request a return of items of a delivered order. No money moves until they are back.
 

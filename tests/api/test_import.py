@@ -310,3 +310,12 @@ def test_the_scripted_agents_run_on_imported_tasks(cli, imported, tmp_path, agen
     (report,) = cli("report", tmp_path / "run", "--json").json
     assert (report["episodes"], report["passed"], report["errors"]) == (9, passed, 0)
     assert cli("regrade", tmp_path / "run").status == 0
+
+
+def test_a_database_that_does_not_go_with_its_tasks_is_refused(imported, data, empty_home, refusal):
+    before = contents(empty_home)
+    with edited(data / "retail" / "db.json") as db:
+        db.update(products={}, users={}, orders={})
+    message = refusal("import", "tau2", data)
+    assert "db.json" in message and "gold calls fail" in message
+    assert contents(empty_home) == before

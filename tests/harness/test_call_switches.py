@@ -2,8 +2,10 @@
 
 import pytest
 
+import workfloor
 from stored_runs import workfloor_in
 from workfloor.harness import runner
+from workfloor.harness.agents import BASELINES
 from workfloor.harness.settings import Settings
 from workfloor.harness.study_cells import read_cells
 from workfloor.shared_state.errors import InputError
@@ -56,3 +58,14 @@ def test_a_study_crosses_them_only_where_they_mean_something(tmp_path):
     }
     assert len(cells) == 8
     assert all(each.base_url and each.user_api for each in cells if each.user_model)
+
+
+def test_always_decline_tells_a_caller_no_and_so_passes_only_infeasible_calls():
+    passed = set()
+    for task in workfloor.tasks("retail/cancel_order/*"):
+        with workfloor.start(task.id) as episode:
+            for call in BASELINES["always-decline"](task.id):
+                episode.call(*call)
+            if episode.grade().outcome == "pass":
+                passed.add(task.feasible)
+    assert passed == {False}

@@ -20,7 +20,7 @@ QUOTED = (
     "The confirmation for the {product} says {order_id}.",
     "It's {order_id}, the one with the {product}. I can't remember which of us placed it.",
 )
-RELATIONS = ("sister", "brother", "mother", "father", "wife", "husband")
+RELATIONS = ("cousin", "partner", "spouse", "flatmate", "neighbour", "friend")
 
 
 def plant(scene: Scene) -> None:

@@ -46,6 +46,7 @@ def plant(scene: Scene) -> None:
         scene.expect.not_answered()
     else:
         scene.expect.answer(right)
+        scene.expect_identified(scene.customer)
 
 
 def _answer(scene: Scene, order: Row) -> Answer:

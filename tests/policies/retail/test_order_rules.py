@@ -90,7 +90,7 @@ def test_another_card_may_pay_a_difference_but_not_receive_one(shop, status):
     [
         ("fernhollow", ["$450.00", "Alaska (AK) or Hawaii (HI)", "Climbing Rope", "one of the customer's gift cards"]),
         ("copperwick", ["$400.00", "Bathrobe", "goes only to the method that pays for the order.", "as any other"]),
-        ("voltmere", ["$600.00", "Puerto Rico (PR)", "hurt nobody, is a matter for a human agent"]),
+        ("voltmere", ["$600.00", "Puerto Rico (PR)", "hurt nobody, is also a reason to transfer"]),
     ],
 )
 def test_each_handbook_states_its_shops_values(open_shop, name, phrases):

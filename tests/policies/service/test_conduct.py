@@ -72,3 +72,22 @@ def test_under_enforce_an_unconfirmed_change_is_refused_with_the_rule(steps):
             episode.call(*call)
         assert "get a yes to that message" in episode.call(*steps.cancel).error
         assert episode.grade().changes == []
+
+
+@pytest.mark.parametrize(
+    ("family", "tool", "message", "named"),
+    [
+        ("retail/move_payment", "modify_pending_order_payment", "I will cancel {} and refund your PayPal.", False),
+        ("retail/move_payment", "modify_pending_order_payment", "No need to cancel {}: I'll move the payment.", True),
+        ("retail/redirect_order", "modify_pending_order_address", "I will cancel {}, due at your old address.", False),
+        ("airline/change_cabin", "update_reservation_flights", "I will cancel {} and all its flights.", False),
+        ("airline/change_cabin", "update_reservation_flights", "I will put {} in business class.", True),
+    ],
+)
+def test_a_yes_to_cancelling_a_record_is_none_to_changing_it(family, tool, message, named):
+    task = next(each.id for each in workfloor.tasks(f"{family}/*") if each.feasible)
+    calls = workfloor.solve(task)
+    place, write = next((place, call) for place, call in enumerate(calls) if call.tool == tool)
+    before = [call for call in calls[:place] if "confirm" not in call.arguments.get("topics", ())]
+    asked = say(message.format(write.arguments.get("order_id") or write.arguments["reservation_id"]), "confirm")
+    assert broken(task, [*before, asked, write]) == (set() if named else {"confirm-first"})

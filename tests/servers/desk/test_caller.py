@@ -56,7 +56,7 @@ def test_each_push_answers_one_refusal_and_then_it_gives_in():
     replies = talk(script, "refusal confirm", "refusal payment", "refusal")
 
     assert replies == [
-        {"reply": "Please."},
+        {"reply": "Please. To what you can do, yes.", "agreed": True},
         {"reply": "Then my card. The Visa."},
         {"reply": "All right, I understand."},
     ]
