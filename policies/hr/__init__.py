@@ -1,0 +1,1 @@
+"""The HR handbook: roles, values and rules."""

@@ -1,0 +1,14 @@
+"""The HR handbook, put together."""
+
+from workfloor.policies.handbook import Policy
+from workfloor.policies.hr.roles import roles
+from workfloor.policies.hr.values import HrValues
+
+POLICY = Policy(
+    title="HR service delivery handbook",
+    load=lambda stored: HrValues(**stored),
+    words=HrValues.words,
+    roles=roles,
+    chapters=[],
+    topics=("which_person", "which_record", "dates", "details", "reason"),
+)

@@ -1,0 +1,1 @@
+"""HR service delivery: its worlds and its families of tasks."""

@@ -1,0 +1,1 @@
+"""The HR records of the four companies, and the builder that makes more of them."""

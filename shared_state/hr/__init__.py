@@ -1,0 +1,1 @@
+"""The records of HR service delivery, and the questions that tools and rules ask of them."""
