@@ -1,0 +1,1 @@
+"""The roles and rules of customer service management."""

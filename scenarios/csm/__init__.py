@@ -1,0 +1,1 @@
+"""Worlds and tasks for customer service management."""

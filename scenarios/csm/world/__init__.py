@@ -1,0 +1,1 @@
+"""The customers of a company, and six months of their cases."""
