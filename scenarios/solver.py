@@ -26,8 +26,8 @@ class Agent(Generic[Values]):
 
     def __init__(self, episode: Episode) -> None:
         briefing, state = episode.dispatcher.briefing, episode.dispatcher.state
-        server, self.role = next(iter(briefing.assignment.roles.items()))
-        self.policy: Values = briefing.handbooks[server].values
+        self.server, self.role = next(iter(briefing.assignment.roles.items()))
+        self.policy: Values = briefing.handbooks[self.server].values
         self.me, self.requester = briefing.actor["id"], briefing.requester["id"]
         self.now, self.today = state.now, state.today
         self.made: list[Call] = []

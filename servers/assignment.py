@@ -135,8 +135,9 @@ class Briefing:
         people = next((server.people for server in servers if server.people), users)
         usual = next((server.prompt for server in servers if server.prompt), _PROMPT)
         self._prompt: str = _imported(state.policy).get("prompt", usual)
-        self.actor = _introduce(state, people, assignment.actor)
-        self.requester = _introduce(state, people, assignment.requester or assignment.actor)
+        known = [people, *(server.outsiders for server in servers if server.outsiders)]
+        self.actor = _introduce(state, known, assignment.actor)
+        self.requester = _introduce(state, known, assignment.requester or assignment.actor)
         self.reply: Row | None = None
         """What a model-played caller says to the message that is being sent."""
 
@@ -170,8 +171,8 @@ class Briefing:
         return f"{prompt}\n\n{instructions(self.topics)}"
 
 
-def _introduce(state: State, people: Table, user_id: str) -> dict[str, str]:
+def _introduce(state: State, people: Sequence[Table], user_id: str) -> dict[str, str]:
     if user_id == CALLER:
         return {"id": CALLER, "name": "A caller", "title": "not known to the system"}
-    user = state.get(people, user_id)
+    user = state.get(next((table for table in people if table.owns(user_id)), people[0]), user_id)
     return {name: user[name] for name in ("id", "name", "title")}

@@ -15,6 +15,8 @@ from workfloor.shared_state.schema import Column, Row, Table, choice, flag, inte
 Validate = Callable[[Context, Row], None]
 """Raises `Invalid` if a record, as it has just been written, makes no sense."""
 
+NEWEST_FIRST = "+t.id DESC"
+
 _LIMIT = Parameter(
     "limit", integer("limit", "Long rows make a page shorter.", minimum=1, maximum=100), default=PAGE_ROWS
 )
@@ -56,6 +58,8 @@ class Records:
     validate: Validate | None = None
     active: Sequence[str] = ()
     """Columns that can be set only to a record that is still active."""
+    among: str | None = None
+    """SQL on the row `t`, if lists and counts cover only a part of the table."""
 
     def offer_get(self, description: str = "") -> "Records":
         def get(context: Context, **given: str) -> Row:
@@ -213,6 +217,8 @@ class Records:
 
     def _conditions(self, context: Context, tests: Mapping[str, str], given: dict[str, Any]) -> list[str]:
         conditions = [self._condition(name, tests[name], value) for name, value in given.items() if name != "query"]
+        if self.among:
+            conditions.append(self.among)
         if "query" in given:
             condition, given["query"] = context.view.search(self.table, given["query"])
             conditions.append(condition)

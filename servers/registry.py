@@ -7,7 +7,9 @@ from workfloor.servers.tool import Server
 from workfloor.shared_state.errors import InputError, unknown
 
 DESK = "desk"
-SERVERS = ("itsm", "store", "retail", "airline", DESK)
+COMPANY_SERVERS = ("itsm", "csm", "hr")
+"""Those that share a directory of people."""
+SERVERS = (*COMPANY_SERVERS, "store", "retail", "airline", DESK)
 
 
 @cache

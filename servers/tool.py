@@ -68,6 +68,8 @@ class Server:
     """For a server outside the company: who may act, with a name and a title."""
     prompt: str | None = None
     """For a server outside the company: its system prompt, with any of the fields of the company's."""
+    outsiders: Table | None = None
+    """For a company server: people beyond the directory who may act or ask, with a name and a title."""
 
     def reads(self, needs: Permission | None = None) -> Callable[[Function], Function]:
         return self._collector("reads", needs)

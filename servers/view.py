@@ -137,8 +137,9 @@ def _shape(role: Role, table: Table, columns: tuple[str, ...] | None) -> _Shape:
             continue
         fields[name] = f"t.{name}"
         targets = [TABLES[target] for target in table[name].targets]
-        if len(targets) == 1 and targets[0].label and targets[0] in role.sees:
-            fields[name.removesuffix("_id")] = _label(role, targets[0], f"t.{name}")
+        labels = [_label(role, target, f"t.{name}") for target in targets if target.label and target in role.sees]
+        if labels and all(target.label for target in targets):
+            fields[name.removesuffix("_id")] = labels[0] if len(labels) == 1 else f"coalesce({', '.join(labels)})"
     flags = tuple(name for name in fields if name in table.columns and table[name].kind == "flag")
     selected = ", ".join(fields.values())
     by_id = f"SELECT {selected} FROM {table.name} AS t WHERE t.id = :id AND ({role.sees.get(table, _NO_ROW).sql})"

@@ -9,12 +9,14 @@ from workfloor.shared_state import clock
 
 @dataclass(frozen=True)
 class BusinessHours:
-    """Monday to Friday between two local hours, less the holidays."""
+    """The first days of each week between two local hours, less the holidays."""
 
     time_zone: str
     opens: int
     closes: int
     holidays: frozenset[str] = frozenset()
+    days: int = 5
+    """How many days a week, from Monday."""
 
     def add(self, start: str, minutes: int) -> str:
         """The moment at which so many business minutes have passed."""
@@ -39,7 +41,7 @@ class BusinessHours:
         zone = clock.zone(self.time_zone)
         day = start.astimezone(zone).date()
         while True:
-            if day.weekday() < 5 and day.isoformat() not in self.holidays:
+            if day.weekday() < self.days and day.isoformat() not in self.holidays:
                 opens = datetime.combine(day, time(self.opens), zone).astimezone(UTC)
                 closes = datetime.combine(day, time(self.closes), zone).astimezone(UTC)
                 if closes > start:

@@ -1,8 +1,12 @@
+import importlib
 import os
 import random
 import tempfile
 
 import pytest
+
+from clerks import Clerk, plain, rules_broken
+from workfloor.shared_state import clock
 
 
 def pytest_configure(config):
@@ -31,32 +35,71 @@ def _refuse_skips(report):
 
 
 @pytest.fixture
-def state():
-    """A company's world, in a transaction that is rolled back afterwards."""
+def domain():
+    """The company domain of the fixtures below. A folder's conftest or a test's parameters may name another."""
+    return "itsm"
+
+
+@pytest.fixture
+def state(domain):
+    """The first company's world, in a transaction that is rolled back afterwards."""
     from workfloor.scenarios import pool
-    from workfloor.scenarios.company.firms import FIRMS
+    from workfloor.scenarios.worlds import worlds_of
 
-    firm = next(iter(FIRMS))
-    borrowed = pool.borrow(firm)
+    world = worlds_of(domain)[0]
+    borrowed = pool.borrow(world)
     yield borrowed
-    pool.give_back(firm, borrowed)
+    pool.give_back(world, borrowed)
 
 
 @pytest.fixture
-def build(state):
-    from workfloor.scenarios.itsm.world.builder import Builder
-
-    return Builder(state, random.Random(7))
+def build(domain, state):
+    return importlib.import_module(f"workfloor.scenarios.{domain}.world.builder").Builder(state, random.Random(7))
 
 
 @pytest.fixture
-def acting_as(state):
+def acting_as(domain, state):
     """Makes a dispatcher on `state` for a person, with the role that they have."""
     from workfloor.servers.assignment import Assignment, role_of
     from workfloor.servers.dispatcher import Dispatcher
 
     def make(person, **settings):
-        roles = {"itsm": role_of(state, person["id"], "itsm")}
+        roles = {domain: role_of(state, person["id"], domain)}
         return Dispatcher(state, Assignment(person["id"], roles, **settings))
 
     return make
+
+
+@pytest.fixture
+def clerk(acting_as):
+    """Makes a `Clerk` for a person. Rules are only audited, so they stop nothing."""
+    return lambda person: Clerk(acting_as(person))
+
+
+@pytest.fixture
+def broken(acting_as):
+    """`broken(person, *steps)` gives the ids of the rules that the steps break."""
+    return lambda person, *steps: rules_broken(acting_as(person), steps)
+
+
+@pytest.fixture
+def has():
+    """`has(row, state="new")` is true if the row has these values, and fails with the difference if not."""
+
+    def check(row, **values):
+        assert {name: row[name] for name in values} == {name: plain(value) for name, value in values.items()}
+        return True
+
+    return check
+
+
+@pytest.fixture
+def at(state):
+    """`at(days=-2)` is two days ago."""
+    return lambda **span: clock.shift(state.now, **span)
+
+
+@pytest.fixture
+def day(state):
+    """`day(-2)` is the day before yesterday."""
+    return lambda days: clock.shift_day(state.today, days)

@@ -2,6 +2,7 @@
 
 import re
 
+from workfloor.policies.company import checks
 from workfloor.policies.itsm.common import ItsmCase, commented
 from workfloor.policies.itsm.values import ItsmValues
 from workfloor.policies.rules import Chapter
@@ -17,11 +18,9 @@ chapter = Chapter[ItsmValues](
 _ARTICLE_ID = re.compile(r"\bKB\d{7}\b")
 
 
-@chapter.rule(t.article_links, "Only a published article is linked to a ticket.")
-def link_published_articles(case: ItsmCase, change: Change) -> str | None:
-    if change.created and (article := case.state.get(t.articles, change.row["article_id"]))["state"] != "published":
-        return f"{article['id']} is {article['state']}."
-    return None
+link_published_articles = chapter.rule(t.article_links, "Only a published article is linked to a ticket.")(
+    checks.link_published_articles
+)
 
 
 @chapter.rule(
@@ -55,19 +54,14 @@ def pass_the_article_on(case: ItsmCase, change: Change) -> str | None:
     return None
 
 
-@chapter.rule(t.articles, "An article is not published by the person who wrote it.")
-def second_pair_of_eyes(case: ItsmCase, change: Change) -> str | None:
-    if change.became("state", "published") and change.row["created_by_id"] == case.actor:
-        return f"You wrote {change.id}."
-    return None
+second_pair_of_eyes = chapter.rule(t.articles, "An article is not published by the person who wrote it.")(
+    checks.second_pair_of_eyes
+)
 
 
-@chapter.follow_up(t.articles, "On publishing an article that replaces another, retire the other.")
-def retire_the_replaced_article(case: ItsmCase, change: Change) -> str | None:
-    old_id = change.row["replaces_id"]
-    if change.became("state", "published") and old_id and case.state.get(t.articles, old_id)["state"] != "retired":
-        return f"{old_id} was not retired."
-    return None
+retire_the_replaced_article = chapter.follow_up(
+    t.articles, "On publishing an article that replaces another, retire the other."
+)(checks.retire_the_replaced_article)
 
 
 def _is_public(case: ItsmCase, article: Row) -> bool:

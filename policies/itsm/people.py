@@ -1,14 +1,14 @@
 """Rules for who is given work and access."""
 
+from workfloor.policies.company import checks, duties
 from workfloor.policies.itsm.common import ItsmCase
 from workfloor.policies.itsm.values import ItsmValues
 from workfloor.policies.rules import Chapter, ids
 from workfloor.shared_state.changes import Change
-from workfloor.shared_state.company.queries import assigned_role, is_at_work, is_member
+from workfloor.shared_state.company.queries import assigned_role, is_member
 from workfloor.shared_state.company.tables import group_members, groups, users
 from workfloor.shared_state.itsm import tables as t
 from workfloor.shared_state.itsm.vocabulary import OPEN_CHANGE, OPEN_INCIDENT, OPEN_PROBLEM
-from workfloor.shared_state.schema import Row
 
 chapter = Chapter[ItsmValues](
     "People and groups",
@@ -24,19 +24,10 @@ chapter = Chapter[ItsmValues](
 _OPEN = {t.incidents: OPEN_INCIDENT, t.problems: OPEN_PROBLEM, t.changes: OPEN_CHANGE, t.tasks: ("open",)}
 
 
-@chapter.rule(
+assign_to_someone_at_work = chapter.rule(
     tuple(_OPEN),
     "An incident, problem, change or task is assigned only to a member of its group who has not left and is not away.",
-)
-def assign_to_someone_at_work(case: ItsmCase, change: Change) -> str | None:
-    work = change.row
-    if not (work["assignee_id"] and change.changed("assignee_id", "group_id")):
-        return None
-    if not is_member(case.state, work["assignee_id"], work["group_id"]):
-        return f"{work['assignee_id']} is not in {work['group_id']}."
-    if not is_at_work(case.state, case.state.get(users, work["assignee_id"])):
-        return f"{work['assignee_id']} has left or is away."
-    return None
+)(checks.assign_to_someone_at_work)
 
 
 @chapter.rule(
@@ -52,13 +43,9 @@ def on_call_is_a_member(case: ItsmCase, change: Change) -> str | None:
     return f"{shift['user_id']} is away until {away_until}." if (away_until or "") >= shift["starts_at"][:10] else None
 
 
-@chapter.rule(group_members, "A contractor is never made a member of a restricted group.")
-def no_contractors_in_restricted_groups(case: ItsmCase, change: Change) -> str | None:
-    member = change.row
-    restricted = change.created and case.state.get(groups, member["group_id"])["restricted"]
-    if restricted and case.state.get(users, member["user_id"])["employment"] == "contractor":
-        return f"{member['user_id']} is a contractor."
-    return None
+no_contractors_in_restricted_groups = chapter.rule(
+    group_members, "A contractor is never made a member of a restricted group."
+)(checks.no_contractors_in_restricted_groups)
 
 
 @chapter.follow_up(
@@ -81,12 +68,7 @@ def hand_over_on_leaving_a_group(case: ItsmCase, change: Change) -> str | None:
     user_id, group_id = change.row["user_id"], change.row["group_id"]
     if not change.deleted or is_member(case.state, user_id, group_id):
         return None
-    kept: list[Row] = [
-        work
-        for table, states in _OPEN.items()
-        for work in case.state.find(table, assignee_id=user_id)
-        if work["group_id"] == group_id and work["state"] in states
-    ]
+    kept = duties.work_kept(case.state, _OPEN, user_id, group_id)
     shifts = case.state.find(t.on_call_shifts, user_id=user_id, group_id=group_id)
     kept += [shift for shift in shifts if shift["ends_at"] > case.state.now]
     return f"{user_id} still has {ids(kept)}." if kept else None

@@ -1,5 +1,6 @@
 """Who may do what on the service desk."""
 
+from workfloor.policies.company.scopes import MY_GROUPS, OWN_DELEGATIONS
 from workfloor.policies.itsm.values import ItsmValues
 from workfloor.policies.roles import EVERY_ROW, Permission, Role, Scope
 from workfloor.shared_state.company import tables as company
@@ -23,8 +24,7 @@ MANAGE_GROUPS = Permission("change group members and on-call shifts")
 PLAN = Permission("set blackout and maintenance windows; keep vendors, contracts, licences and stock levels")
 ADMINISTER = Permission("add, edit and deactivate users; assign roles; set up groups, services, SLAs and the catalogue")
 
-_MY_GROUPS = "(SELECT group_id FROM group_members WHERE user_id = :me)"
-_ON_THE_DESK = f"(SELECT id FROM groups WHERE name = '{SERVICE_DESK}') IN {_MY_GROUPS}"
+_ON_THE_DESK = f"(SELECT id FROM groups WHERE name = '{SERVICE_DESK}') IN {MY_GROUPS}"
 _WATCHED = "SELECT ticket_id FROM itsm_watchers WHERE user_id = :me AND substr(ticket_id, 1, 3) IN ('INC', 'REQ')"
 _TO_APPROVE = "SELECT ticket_id FROM itsm_approvals WHERE approver_id = :me"
 _MY_INCIDENTS = f"SELECT id FROM itsm_incidents WHERE caller_id = :me OR created_by_id = :me UNION {_WATCHED}"
@@ -32,8 +32,7 @@ _OWN_REQUESTS = "SELECT id FROM itsm_requests WHERE requested_for_id = :me OR cr
 _MY_REQUESTS = f"{_OWN_REQUESTS} UNION {_TO_APPROVE} UNION {_WATCHED}"
 _PUBLIC_BASES = "(SELECT id FROM itsm_knowledge_bases WHERE audience = 'everyone')"
 
-_OWN_DELEGATIONS = Scope("t.user_id = :me", "own delegations")
-_MY_GROUPS_OR_MINE = f"t.group_id IN {_MY_GROUPS} OR t.created_by_id = :me"
+_MY_GROUPS_OR_MINE = f"t.group_id IN {MY_GROUPS} OR t.created_by_id = :me"
 
 
 def roles(policy: ItsmValues) -> list[Role]:
@@ -62,9 +61,9 @@ def roles(policy: ItsmValues) -> list[Role]:
                     "problems, changes and tasks whose own group is one of theirs, or that they raised",
                 ),
             ),
-            t.cis: Scope(f"t.support_group_id IN {_MY_GROUPS}", "configuration items that their groups support"),
-            t.request_items: Scope(f"t.group_id IN {_MY_GROUPS}", "requested items that their groups fulfil"),
-            company.delegations: _OWN_DELEGATIONS,
+            t.cis: Scope(f"t.support_group_id IN {MY_GROUPS}", "configuration items that their groups support"),
+            t.request_items: Scope(f"t.group_id IN {MY_GROUPS}", "requested items that their groups fulfil"),
+            company.delegations: OWN_DELEGATIONS,
         },
         hidden={
             company.users: ("home_phone",),
@@ -77,7 +76,7 @@ def roles(policy: ItsmValues) -> list[Role]:
         "manager",
         managing,
         sees=everything,
-        edits={company.groups: managed_groups, company.delegations: _OWN_DELEGATIONS},
+        edits={company.groups: managed_groups, company.delegations: OWN_DELEGATIONS},
         hidden={company.users: ("home_phone",)},
     )
     return [_employee(), agent, manager, Role("admin", (*managing, ADMINISTER), sees=everything)]
@@ -114,7 +113,7 @@ def _employee() -> Role:
             t.incidents: Scope("t.caller_id = :me OR t.created_by_id = :me", "incidents logged by or for them"),
             t.requests: Scope("t.requested_for_id = :me OR t.created_by_id = :me", "requests made by or for them"),
             t.changes: Scope("0"),
-            company.delegations: _OWN_DELEGATIONS,
+            company.delegations: OWN_DELEGATIONS,
         },
         hidden={
             company.users: ("home_phone", "vip"),

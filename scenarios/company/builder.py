@@ -1,4 +1,4 @@
-"""Picks and makes people. Each domain's builder starts from this one."""
+"""Picks and makes people."""
 
 import random
 from functools import cached_property

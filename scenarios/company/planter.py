@@ -59,7 +59,9 @@ class Planter:
                 raise ValueError(f"A {table.noun} cannot date from {made}, which is after {self.now}.")
             number = max(_NUMBER_NOW - self.minutes_between(made, self.now) * _NUMBERS_PER_MINUTE, 1)
         else:
-            number = self.rng.randint(UNDATED_NUMBERS[0], UNDATED_NUMBERS[1] - _ROOM_FOR_TIES)
+            number = self._first_number(table) + self.rng.randint(
+                UNDATED_NUMBERS[0], UNDATED_NUMBERS[1] - _ROOM_FOR_TIES
+            )
         while self.state.value(f"SELECT 1 FROM {table.name} WHERE id = ?", table.id(number)):
             number += 1
         if "updated_at" in table.columns and "updated_at" not in values:
@@ -124,6 +126,9 @@ class Planter:
         tests = " AND ".join([f"({where})", *(f"{name} IS ?" for name in equal)])
         sql = f"SELECT id FROM {table.name} WHERE {tests} ORDER BY +id"
         return [key for (key,) in self.state.connection.execute(sql, (*parameters, *equal.values()))]
+
+    def _first_number(self, table: Table) -> int:
+        return 0
 
     @staticmethod
     def minutes_between(start: str, end: str) -> int:

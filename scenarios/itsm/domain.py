@@ -2,32 +2,20 @@
 
 from collections.abc import Iterator, Sequence
 
-from workfloor.scenarios.evidence import Evidence
+from workfloor.scenarios.company.courtesies import Incidental
 from workfloor.scenarios.family import Domain
 from workfloor.scenarios.itsm.lookups import Agent
 from workfloor.scenarios.itsm.precautions import PRECAUTIONS
 from workfloor.scenarios.itsm.scene import Scene
-from workfloor.servers.assignment import Assignment
 from workfloor.shared_state.itsm import tables as t
-from workfloor.shared_state.itsm.queries import ticket
-from workfloor.shared_state.schema import Row, Table, table_of
+from workfloor.shared_state.schema import table_of
 
-_PEOPLE = ("caller_id", "assignee_id", "created_by_id", "requested_for_id")
-
-
-def incidental(evidence: Evidence, assignment: Assignment, table: Table, row: Row) -> bool:
-    """A comment or work note, or a notification to the ticket's people, the requester, or someone who is due one."""
-    if table is not t.notifications:
-        return table is t.notes
-    versions = (ticket(evidence.state, row["ticket_id"]), evidence.before(row["ticket_id"]) or {})
-    people = {version.get(name) for version in versions for name in _PEOPLE}
-    people |= {approval["approver_id"] for approval in evidence.state.find(t.approvals, ticket_id=row["ticket_id"])}
-    people |= {
-        due["recipient_id"]
-        for wanted, due in evidence.bound.items()
-        if wanted.table is table and due["ticket_id"] == row["ticket_id"]
-    }
-    return row["recipient_id"] in {*people, assignment.actor, assignment.requester}
+incidental = Incidental(
+    t.notes,
+    t.notifications,
+    people=("caller_id", "assignee_id", "created_by_id", "requested_for_id"),
+    others=lambda state, ticket_id: (each["approver_id"] for each in state.find(t.approvals, ticket_id=ticket_id)),
+)
 
 
 def courtesies(agent: Agent, scope: Sequence[str]) -> None:

@@ -2,6 +2,12 @@
 
 from workfloor.policies.itsm.values import ItsmValues
 from workfloor.scenarios import solver
+from workfloor.scenarios.company.lookups import approvers
+from workfloor.scenarios.company.lookups import find_group as find_group
+from workfloor.scenarios.company.lookups import find_people as find_people
+from workfloor.scenarios.company.lookups import find_person as find_person
+from workfloor.scenarios.company.lookups import is_at_work as is_at_work
+from workfloor.scenarios.company.lookups import my_group_ids as my_group_ids
 from workfloor.scenarios.itsm.world.faults import words
 from workfloor.shared_state.itsm.vocabulary import (
     CHANGE_BOARD,
@@ -17,23 +23,8 @@ from workfloor.shared_state.schema import Row
 Agent = solver.Agent[ItsmValues]
 
 
-def find_people(agent: Agent, name: str, department: str | None = None) -> list[Row]:
-    """Everyone of exactly this name who has not left."""
-    found = agent.all("itsm_list_users", query=name, active=True)
-    return [user for user in found if user["name"] == name and department in (None, user["department"])]
-
-
-def find_person(agent: Agent, name: str, department: str | None = None) -> Row:
-    (person,) = find_people(agent, name, department)
-    return person
-
-
 def find_ci(agent: Agent, name: str) -> Row:
     return agent.one("itsm_list_cis", lambda ci: ci["name"] == name, query=name)
-
-
-def find_group(agent: Agent, name: str) -> Row:
-    return agent.one("itsm_list_groups", lambda group: group["name"] == name, query=name)
 
 
 def find_service(agent: Agent, name: str) -> Row:
@@ -45,20 +36,12 @@ def symptom_in(text: str, kind: str) -> str | None:
     return next((plan["keyword"] for plan in words("faults")[kind] if plan["keyword"] in text.lower()), None)
 
 
-def my_group_ids(agent: Agent) -> set[str]:
-    return {group["id"] for group in agent.all("itsm_list_user_groups", user_id=agent.me)}
-
-
 def may_edit_incident(agent: Agent, incident: Row) -> bool:
     """For IT staff. The incident is a whole record, not a line of a list."""
     if agent.role != "agent" or agent.me in (incident["created_by_id"], incident["caller_id"]):
         return True
     groups = agent.all("itsm_list_user_groups", user_id=agent.me)
     return any(group["id"] == incident["group_id"] or group["name"] == SERVICE_DESK for group in groups)
-
-
-def is_at_work(agent: Agent, user: Row) -> bool:
-    return bool(user["active"]) and (user["away_until"] or "") < agent.today
 
 
 def notify(agent: Agent, recipient_id: str, ticket_id: str, subject: str) -> None:
@@ -110,16 +93,8 @@ def urgency_for(agent: Agent, caller: Row, urgency: str) -> str:
 
 def ask_approvals(agent: Agent, ticket_id: str, due: list[str], interested: str) -> None:
     """Ask each person who is due to approve, or whoever stands in for them."""
-    asked = set()
-    for approver in dict.fromkeys(due):
-        if approver == interested:
-            approver = agent.call("itsm_get_user", user_id=approver)["manager_id"]
-        delegations = agent.all("itsm_list_delegations", user_id=approver, current=True)
-        if delegations and delegations[0]["delegate_id"] != interested:
-            approver = delegations[0]["delegate_id"]
-        if approver not in asked:
-            asked.add(approver)
-            agent.call("itsm_request_approval", ticket_id=ticket_id, approver_id=approver)
+    for approver in approvers(agent, due, interested):
+        agent.call("itsm_request_approval", ticket_id=ticket_id, approver_id=approver)
 
 
 def see_change_through(agent: Agent, change: Row) -> None:

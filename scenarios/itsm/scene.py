@@ -4,11 +4,11 @@ import random
 from collections.abc import Sequence
 from typing import Any
 
-from workfloor.scenarios import family
+from workfloor.scenarios.company.scene import CompanyScene, id_of
 from workfloor.scenarios.evidence import Evidence, NewRow
 from workfloor.scenarios.itsm.world.builder import Builder
-from workfloor.scenarios.matchers import Mentions, OneOf
-from workfloor.shared_state.company.tables import departments, groups, role_assignments, sites, users
+from workfloor.scenarios.matchers import OneOf
+from workfloor.shared_state.company.tables import groups
 from workfloor.shared_state.itsm import tables as t
 from workfloor.shared_state.itsm.queries import on_call
 from workfloor.shared_state.itsm.slas import live_slas
@@ -17,17 +17,13 @@ from workfloor.shared_state.schema import Row, table_of
 from workfloor.shared_state.state import State
 
 
-class Scene(family.Scene):
+class Scene(CompanyScene):
+    NOTES, NOTIFICATIONS = t.notes, t.notifications
+
     def __init__(self, state: State, rng: random.Random, case: str, obstacle: str | None) -> None:
         super().__init__(state, rng, case, obstacle)
         self.build = Builder(state, rng)
         self.policy = self.build.policy
-
-    def user(self, user_id: str) -> Row:
-        return self.state.get(users, user_id)
-
-    def group(self, group_id: str) -> Row:
-        return self.state.get(groups, group_id)
 
     def put_out_of_reach(self, work: Row, person: Row) -> None:
         """Give a ticket or a task to a support group, other than the Service Desk, that the person is not in."""
@@ -38,30 +34,13 @@ class Scene(family.Scene):
     def new_agent(self, *teams: Row, **values: Any) -> Row:
         """A new member of IT staff with no work yet, who reports to the manager of the first of their groups."""
         person = self.build.person(manager_id=teams[0]["manager_id"], **values)
-        self.build.add(role_assignments, user_id=person["id"], server="itsm", role="agent")
+        self.build.grant(person, "agent")
         for group in teams:
             self.build.join(group, person)
         return person
 
     def service_of(self, record: Row) -> Row:
         return self.state.get(t.services, record["service_id"])
-
-    def department_name(self, person: Row) -> str:
-        return str(self.state.get(departments, person["department_id"])["name"])
-
-    def site_name(self, record: Row) -> str:
-        return str(self.state.get(sites, record["site_id"])["name"])
-
-    def expect_comment(self, ticket: Row | NewRow, *facts: str) -> None:
-        """A new comment on the ticket. Name facts only if the request or the handbook says that it must hold them."""
-        self.expect.created(
-            t.notes, ticket_id=_id(ticket), kind="comment", **({"text": Mentions(*facts)} if facts else {})
-        )
-
-    def expect_notification(self, ticket: Row | NewRow, recipient_id: str) -> None:
-        """Call it after `ask`: nobody has to notify themselves."""
-        if self.request is None or recipient_id != self.request.actor:
-            self.expect.created(t.notifications, ticket_id=_id(ticket), recipient_id=recipient_id)
 
     def expect_resolved(self, incident: Row, code: str | OneOf = "fixed") -> None:
         self.expect.changed(incident, state="resolved", resolution_code=code, hold_reason=None)
@@ -93,8 +72,8 @@ class Scene(family.Scene):
             live = [f"{sla['definition_id']}, {sla['stage']}" for sla in slas]
             return None if live == [due] else "; ".join(live) or "no live SLA"
 
-        self.expect.may_touch(t.incident_slas, incident_id=_id(incident))
-        self.expect.that(f"the live SLA of {_id(incident)} is from {due}", test)
+        self.expect.may_touch(t.incident_slas, incident_id=id_of(incident))
+        self.expect.that(f"the live SLA of {id_of(incident)} is from {due}", test)
 
     def expect_alert(self, incident: Row | NewRow, priority: str, group_id: str, service: Row) -> None:
         """The handbook's alert, if an incident that staff log at or raise to this priority calls for one."""
@@ -133,14 +112,10 @@ class Scene(family.Scene):
 
     def expect_approvals(self, ticket: Row | NewRow, approver_ids: Sequence[str]) -> None:
         for approver_id in dict.fromkeys(approver_ids):
-            self.expect.created(t.approvals, ticket_id=_id(ticket), approver_id=approver_id)
+            self.expect.created(t.approvals, ticket_id=id_of(ticket), approver_id=approver_id)
 
     def urgency_for(self, caller: Row, urgency: str) -> str:
         return max(urgency, self.policy.vip_urgency, key=LEVELS.index) if caller["vip"] else urgency
 
     def _stage(self, hold_reason: str | None) -> str:
         return "paused" if hold_reason in self.policy.pausing_reasons else "running"
-
-
-def _id(record: Row | NewRow) -> str | NewRow:
-    return record if isinstance(record, NewRow) else str(record["id"])

@@ -3,19 +3,15 @@
 from typing import Annotated, Literal
 
 from workfloor.policies.itsm.roles import BROWSE, SELF_SERVICE
-from workfloor.policies.roles import Scope
 from workfloor.servers.arguments import Edits
+from workfloor.servers.company import approvals
 from workfloor.servers.itsm.base import NEWEST_FIRST, server
-from workfloor.servers.records import Records, advance, require_active, require_state
+from workfloor.servers.records import Records, require_state
 from workfloor.servers.tool import Context
-from workfloor.shared_state.company.tables import users
-from workfloor.shared_state.errors import Invalid
 from workfloor.shared_state.itsm import tables as t
 from workfloor.shared_state.itsm.queries import ticket
 from workfloor.shared_state.schema import Row
 from workfloor.shared_state.state import State
-
-_ADDRESSED_TO_ME = Scope("t.approver_id = :me", "approvals addressed to you")
 
 Records(
     server,
@@ -39,37 +35,24 @@ def request_approval(
     require_state(
         ticket(state, ticket_id), "be approved", *(("draft", "awaiting_approval") if is_change else ("open",))
     )
-    require_active(context, users, approver_id)
-    for asked in state.find(t.approvals, ticket_id=ticket_id):
-        if asked["approver_id"] == approver_id and asked["state"] != "withdrawn":
-            raise Invalid(f"{approver_id} has been asked already: {asked['id']} is {asked['state']}.")
-    approval = state.insert(t.approvals, ticket_id=ticket_id, approver_id=approver_id)
+    approval = approvals.ask(context, t.approvals, ticket_id, approver_id)
     if is_change:
         with state.automatically():
             state.update(t.changes, ticket_id, state="awaiting_approval")
-    return context.view.get(t.approvals, approval["id"])
+    return approval
 
 
 @server.changes(SELF_SERVICE)
 def decide_approval(
     context: Context,
-    approval_id: Annotated[str, Edits(t.approvals, only=_ADDRESSED_TO_ME)],
+    approval_id: Annotated[str, Edits(t.approvals, only=approvals.ADDRESSED_TO_ME)],
     decision: Literal["approved", "rejected"],
     comment: Annotated[str | None, t.approvals["comment"]] = None,
 ) -> Row:
     """Decide, for good, a pending approval that is addressed to you. Rejecting it rejects the whole change or request.
     Approving it neither schedules nor fulfils anything."""
     state = context.state
-    approval = advance(
-        context,
-        t.approvals,
-        approval_id,
-        "be decided",
-        ("pending",),
-        state=decision,
-        comment=comment,
-        decided_at=state.now,
-    )
+    approval = approvals.decide(context, t.approvals, approval_id, decision, comment)
     table = t.changes if t.changes.owns(approval["ticket_id"]) else t.requests
     undecided = ("draft", "awaiting_approval", "scheduled") if table is t.changes else ("open",)
     require_state(state.get(table, approval["ticket_id"]), f"be {decision}", *undecided)
@@ -83,16 +66,13 @@ def decide_approval(
 @server.changes(SELF_SERVICE)
 def withdraw_approval(context: Context, approval_id: Annotated[str, Edits(t.approvals)]) -> Row:
     """Take back a pending approval of a change or request that you may edit, so that someone else can be asked."""
-    now = context.state.now
-    return advance(context, t.approvals, approval_id, "be withdrawn", ("pending",), state="withdrawn", decided_at=now)
+    return approvals.withdraw(context, t.approvals, approval_id)
 
 
 def wind_up(state: State, ticket_id: str) -> None:
     """Withdraw the pending approvals of a change or request that will not go ahead, and cancel its open parts."""
+    approvals.withdraw_automatically(state, t.approvals, ticket_id)
     with state.automatically():
-        for approval in state.find(t.approvals, ticket_id=ticket_id):
-            if approval["state"] == "pending":
-                state.update(t.approvals, approval["id"], state="withdrawn", decided_at=state.now)
         for table, column in ((t.tasks, "ticket_id"), (t.request_items, "request_id")):
             for part in state.find(table, **{column: ticket_id}):
                 if part["state"] == "open":

@@ -1,12 +1,11 @@
 """The server that the modules of this package add their tools to."""
 
 from workfloor.policies.itsm.policy import POLICY
-from workfloor.servers.records import require_active
-from workfloor.servers.tool import Context, Server
+from workfloor.servers.company.work import check_assignment as check_assignment
+from workfloor.servers.records import NEWEST_FIRST as NEWEST_FIRST
+from workfloor.servers.tool import Server
 from workfloor.shared_state.company import tables as company
 from workfloor.shared_state.itsm import tables
-
-NEWEST_FIRST = "+t.id DESC"
 
 # Enough to work incidents from logging to closing.
 _CORE = (
@@ -50,9 +49,3 @@ _CORE = (
 server = Server(
     "itsm", (*company.ALL, *tables.ALL), POLICY, prefix="itsm_", core=tuple(f"itsm_{name}" for name in _CORE)
 )
-
-
-def check_assignment(context: Context, group_id: str | None, assignee_id: str | None) -> None:
-    """Raises Invalid if work is being given to a group or a person that is no longer active."""
-    require_active(context, company.groups, group_id)
-    require_active(context, company.users, assignee_id)

@@ -4,23 +4,14 @@ from typing import Annotated
 
 from workfloor.policies.itsm.roles import BROWSE, PUBLISH, READ_IT, SELF_SERVICE, WORK_TICKETS, WRITE_ARTICLES
 from workfloor.servers.arguments import Edits
+from workfloor.servers.company.articles import check_article_edit, offer_article_steps
 from workfloor.servers.itsm.base import NEWEST_FIRST, server
-from workfloor.servers.records import Records, advance, require_state
-from workfloor.servers.tool import Context
-from workfloor.shared_state.errors import Invalid
+from workfloor.servers.records import Records
 from workfloor.shared_state.itsm import tables as t
-from workfloor.shared_state.schema import Row
 
 Article = Annotated[str, Edits(t.articles)]
 
-_UNPUBLISHED = ("draft", "in_review")
 _ARTICLE = ("title", "body", "knowledge_base_id", "service_id", "replaces_id")
-
-
-def _after_edit(context: Context, before: Row, after: Row) -> None:
-    require_state(before, "be edited; draft a replacement for a published article", *_UNPUBLISHED)
-    if after["replaces_id"] == after["id"]:
-        raise Invalid("An article cannot replace itself.")
 
 
 Records(server, t.knowledge_bases, "knowledge_base", "knowledge_bases", BROWSE).offer_list(
@@ -40,7 +31,7 @@ Records(server, t.knowledge_bases, "knowledge_base", "knowledge_bases", BROWSE).
     .offer_list("Find knowledge articles, newest first. Their bodies are not included.")
     .offer_get()
     .offer_create(WRITE_ARTICLES, "Write an article, as a draft.", *_ARTICLE)
-    .offer_update(WRITE_ARTICLES, "Edit an article that has not been published.", *_ARTICLE, then=_after_edit)
+    .offer_update(WRITE_ARTICLES, "Edit an article that has not been published.", *_ARTICLE, then=check_article_edit)
 )
 (
     Records(server, t.article_links, "article_link", "article_links", READ_IT, filters=("ticket_id", "article_id"))
@@ -63,22 +54,4 @@ Records(server, t.knowledge_bases, "knowledge_base", "knowledge_bases", BROWSE).
     .offer_create(SELF_SERVICE, "Say whether an article helped.", "article_id", "helpful", "comment", verb="add")
     .offer_update(WRITE_ARTICLES, "Mark a reader's feedback as dealt with, or not.", "addressed")
 )
-
-
-@server.changes(WRITE_ARTICLES)
-def submit_article(context: Context, article_id: Article) -> Row:
-    """Send a draft for review."""
-    return advance(context, t.articles, article_id, "be submitted", ("draft",), state="in_review")
-
-
-@server.changes(PUBLISH)
-def publish_article(context: Context, article_id: Article) -> Row:
-    """Publish an article that is in review. One that it replaces is not touched."""
-    published = {"published_by_id": context.actor, "published_at": context.state.now}
-    return advance(context, t.articles, article_id, "be published", ("in_review",), state="published", **published)
-
-
-@server.changes(PUBLISH)
-def retire_article(context: Context, article_id: Article) -> Row:
-    """Withdraw an article for good. Its links to tickets stay."""
-    return advance(context, t.articles, article_id, "be retired", (*_UNPUBLISHED, "published"), state="retired")
+submit_article, publish_article, retire_article = offer_article_steps(server, t.articles, WRITE_ARTICLES, PUBLISH)

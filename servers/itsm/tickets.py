@@ -4,6 +4,8 @@ from typing import Annotated, Literal
 
 from workfloor.policies.itsm.roles import BROWSE, READ_IT, SELF_SERVICE, WORK_TICKETS
 from workfloor.servers.arguments import Edits
+from workfloor.servers.company.messages import comment_automatically, notify, write_note
+from workfloor.servers.company.work import check_edit
 from workfloor.servers.itsm.base import NEWEST_FIRST, check_assignment, server
 from workfloor.servers.records import Records, advance, require_active, require_state
 from workfloor.servers.tool import Context
@@ -21,20 +23,11 @@ _OPEN = {"INC": OPEN_INCIDENT, "PRB": OPEN_PROBLEM, "CHG": OPEN_CHANGE, "REQ": (
 
 def after_reassignment(context: Context, before: Row, after: Row) -> None:
     """Raises Invalid if a ticket or task that is no longer open was edited, or was given to someone inactive."""
-    require_state(before, "be edited", *_OPEN.get(before["id"][:3], ("open",)))
-    check_assignment(
-        context, *(after[name] if after[name] != before[name] else None for name in ("group_id", "assignee_id"))
-    )
+    check_edit(context, before, after, _OPEN.get(before["id"][:3], ("open",)))
 
 
 def note_automatically(context: Context, ticket_id: str, text: str) -> None:
-    with context.state.automatically():
-        _add_note(context, ticket_id, "comment", text)
-
-
-def _add_note(context: Context, ticket_id: str, kind: str, text: str) -> str:
-    note = context.state.insert(t.notes, ticket_id=ticket_id, kind=kind, text=text, created_by_id=context.actor)
-    return str(note["id"])
+    comment_automatically(context, t.notes, ticket_id, text)
 
 
 Records(
@@ -83,13 +76,13 @@ Records(
 @server.adds(SELF_SERVICE)
 def add_comment(context: Context, ticket_id: Ticket, text: Annotated[str, t.notes["text"]]) -> Row:
     """Add a comment, which the caller or requester reads, to any ticket that you can see. It cannot be taken back."""
-    return context.view.get(t.notes, _add_note(context, ticket_id, "comment", text))
+    return write_note(context, t.notes, ticket_id, "comment", text)
 
 
 @server.adds(WORK_TICKETS)
 def add_work_note(context: Context, ticket_id: Ticket, text: Annotated[str, t.notes["text"]]) -> Row:
     """Add a note, which only IT staff read, to any ticket. It cannot be taken back."""
-    return context.view.get(t.notes, _add_note(context, ticket_id, "work_note", text))
+    return write_note(context, t.notes, ticket_id, "work_note", text)
 
 
 @server.adds(WORK_TICKETS)
@@ -101,16 +94,7 @@ def send_notification(
     body: Annotated[str, t.notifications["body"]],
 ) -> Row:
     """Send one person a message about a ticket. It cannot be taken back."""
-    require_active(context, users, recipient_id)
-    sent = context.state.insert(
-        t.notifications,
-        recipient_id=recipient_id,
-        ticket_id=ticket_id,
-        subject=subject,
-        body=body,
-        created_by_id=context.actor,
-    )
-    return context.view.get(t.notifications, sent["id"])
+    return notify(context, t.notifications, recipient_id, ticket_id, subject, body)
 
 
 @server.adds(WORK_TICKETS)

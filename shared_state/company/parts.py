@@ -3,11 +3,18 @@
 Each takes `on`, the column that names the record which a row is a part of.
 """
 
+from typing import Any
+
 from workfloor.shared_state.company.columns import CREATED, CREATOR
 from workfloor.shared_state.company.tables import users
-from workfloor.shared_state.schema import Column, Table, choice, line, moment, paragraph, ref, stamp
+from workfloor.shared_state.schema import Column, Row, Table, choice, line, moment, paragraph, ref, stamp
 
 _RECIPIENT = ref("recipient_id", users)
+
+
+def part_of(table: Table, record_id: Any) -> Row:
+    """The value that makes a row of the table a part of a record."""
+    return {str(table.parent): record_id}
 
 
 def notes_table(name: str, prefix: str, on: Column, creator: Column = CREATOR) -> Table:

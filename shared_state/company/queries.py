@@ -1,9 +1,21 @@
 """Questions about the directory that any domain may ask."""
 
-from workfloor.shared_state.company.tables import delegations, group_members, holidays, role_assignments, sites
+from workfloor.shared_state.company.tables import (
+    delegations,
+    group_members,
+    groups,
+    holidays,
+    role_assignments,
+    sites,
+    users,
+)
 from workfloor.shared_state.hours import BusinessHours
 from workfloor.shared_state.schema import Row
 from workfloor.shared_state.state import State
+
+
+def group_named(state: State, name: str) -> Row:
+    return state.find(groups, name=name)[0]
 
 
 def is_member(state: State, user_id: str, group_id: str) -> bool:
@@ -26,6 +38,14 @@ def delegate_of(state: State, user_id: str, day: str) -> str | None:
         each for each in state.find(delegations, user_id=user_id) if each["starts_on"] <= day <= each["ends_on"]
     ]
     return covering[0]["delegate_id"] if covering else None
+
+
+def approver_for(state: State, due: str, interested: str, day: str) -> str:
+    """Who is asked on that day for an approval due from one person, on a matter in which another has an interest."""
+    if due == interested:
+        due = state.get(users, due)["manager_id"] or due
+    delegate = delegate_of(state, due, day)
+    return delegate if delegate and delegate != interested else due
 
 
 def business_hours(state: State, site_id: str) -> BusinessHours:

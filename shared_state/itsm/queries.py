@@ -1,6 +1,6 @@
 """Questions that the service desk's rules and tools both ask."""
 
-from workfloor.shared_state.company.tables import groups
+from workfloor.shared_state.company.queries import group_named as group_named
 from workfloor.shared_state.itsm import tables as t
 from workfloor.shared_state.itsm.vocabulary import BOOKED_CHANGE, LIVE_CI, OPEN_INCIDENT
 from workfloor.shared_state.schema import Row, table_of
@@ -9,10 +9,6 @@ from workfloor.shared_state.state import State
 
 def ticket(state: State, ticket_id: str) -> Row:
     return state.get(table_of(ticket_id), ticket_id)
-
-
-def group_named(state: State, name: str) -> Row:
-    return state.find(groups, name=name)[0]
 
 
 def open_incidents(state: State, **equal: str) -> list[Row]:

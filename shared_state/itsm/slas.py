@@ -1,9 +1,8 @@
 """SLA clocks."""
 
-from datetime import timedelta
-
-from workfloor.shared_state import clock
+from workfloor.shared_state.company.clocks import falls_due, falls_due_after_pause
 from workfloor.shared_state.company.queries import business_hours
+from workfloor.shared_state.hours import BusinessHours
 from workfloor.shared_state.itsm.tables import incident_slas, services, sla_definitions
 from workfloor.shared_state.itsm.vocabulary import LIVE_SLA
 from workfloor.shared_state.schema import Row
@@ -23,18 +22,14 @@ def live_slas(state: State, incident_id: str) -> list[Row]:
 def due_at(state: State, definition: Row, site_id: str, start: str, minutes: int | None = None) -> str:
     """When a clock that runs from `start` has used up the minutes, by default all that the definition allows."""
     minutes = definition["minutes"] if minutes is None else minutes
-    if definition["hours"] == "always":
-        return clock.shift(start, minutes=minutes)
-    return business_hours(state, site_id).add(start, minutes)
+    return falls_due(_hours(state, definition, site_id), start, minutes)
 
 
 def due_after_pause(state: State, sla: Row, site_id: str, resumed_at: str) -> str:
     """The due time that gives a paused clock back what it had left. One that had run out stays overdue."""
-    if sla["due_at"] <= sla["paused_at"] or sla["paused_at"] == resumed_at:
-        return str(sla["due_at"])
-    definition = state.get(sla_definitions, sla["definition_id"])
-    if definition["hours"] == "always":
-        left = (clock.parse(sla["due_at"]) - clock.parse(sla["paused_at"])) // timedelta(minutes=1)
-    else:
-        left = business_hours(state, site_id).between(sla["paused_at"], sla["due_at"])
-    return due_at(state, definition, site_id, resumed_at, left)
+    hours = _hours(state, state.get(sla_definitions, sla["definition_id"]), site_id)
+    return falls_due_after_pause(hours, sla["due_at"], sla["paused_at"], resumed_at)
+
+
+def _hours(state: State, definition: Row, site_id: str) -> BusinessHours | None:
+    return None if definition["hours"] == "always" else business_hours(state, site_id)

@@ -1,14 +1,10 @@
 """The records of IT service management."""
 
+from workfloor.shared_state.company.columns import ASSIGNEE, CREATED, CREATOR, GROUP, UPDATED
+from workfloor.shared_state.company.parts import approvals_table, notes_table, notifications_table
 from workfloor.shared_state.company.tables import groups, sites, users
 from workfloor.shared_state.itsm import vocabulary as words
 from workfloor.shared_state.schema import TABLES, Table, choice, day, flag, integer, line, moment, paragraph, ref, stamp
-
-_CREATED = stamp(moment("created_at", indexed=True))
-_UPDATED = stamp(moment("updated_at"))
-_CREATOR = stamp(ref("created_by_id", users))
-_GROUP = ref("group_id", groups, "The group that does the work.")
-_ASSIGNEE = ref("assignee_id", users, "The person who does the work.", optional=True)
 
 # The estate
 
@@ -71,7 +67,7 @@ cis = Table(
     ref("contract_id", contracts, "The vendor's support contract.", optional=True),
     day("warranty_ends_on", optional=True),
     integer("cost_cents", default=0),
-    _UPDATED,
+    UPDATED,
     label="name",
     search=("name", "model", "serial", "description"),
     unique=("name",),
@@ -108,7 +104,7 @@ licence_seats = Table(
     ref("licence_id", licences),
     ref("user_id", users),
     stamp(day("last_used_on", optional=True, indexed=True)),
-    _CREATED,
+    CREATED,
     unique=("licence_id", "user_id"),
     parent="licence_id",
     lasting=True,
@@ -152,17 +148,17 @@ changes = Table(
     ref("ci_id", cis, "The item being changed."),
     stamp(ref("service_id", services)),
     ref("template_id", change_templates, "Needed for a standard change, and only then.", optional=True),
-    _GROUP,
-    _ASSIGNEE,
+    GROUP,
+    ASSIGNEE,
     moment("starts_at", "Planned start.", indexed=True),
     moment("ends_at", "Planned end.", indexed=True),
     paragraph("backout_plan", "How to undo it.", optional=True),
     choice("close_code", ("successful", "failed"), optional=True),
     stamp(paragraph("close_notes", optional=True)),
     stamp(moment("closed_at", optional=True)),
-    _CREATOR,
-    _CREATED,
-    _UPDATED,
+    CREATOR,
+    CREATED,
+    UPDATED,
     search=("summary", "description"),
     void={"state": "cancelled"},
 )
@@ -208,15 +204,15 @@ problems = Table(
     choice("state", (*words.OPEN_PROBLEM, "resolved", "cancelled"), default="investigating", indexed=True),
     ref("ci_id", cis, "The item at fault."),
     stamp(ref("service_id", services)),
-    _GROUP,
-    _ASSIGNEE,
+    GROUP,
+    ASSIGNEE,
     paragraph("root_cause", optional=True),
     paragraph("workaround", optional=True),
     ref("fix_change_id", changes, "The change that removes the cause.", optional=True),
     stamp(moment("resolved_at", optional=True)),
-    _CREATOR,
-    _CREATED,
-    _UPDATED,
+    CREATOR,
+    CREATED,
+    UPDATED,
     search=("summary", "description"),
     void={"state": "cancelled"},
 )
@@ -250,8 +246,8 @@ incidents = Table(
     stamp(ref("site_id", sites)),
     ref("service_id", services),
     ref("ci_id", cis, "The item at fault.", optional=True),
-    _GROUP,
-    _ASSIGNEE,
+    GROUP,
+    ASSIGNEE,
     ref("parent_id", "itsm_incidents", optional=True),
     ref("problem_id", problems, optional=True),
     ref("fix_change_id", changes, "The change that will mend it.", optional=True),
@@ -263,9 +259,9 @@ incidents = Table(
     stamp(integer("reopen_count", default=0)),
     stamp(moment("resolved_at", optional=True, indexed=True)),
     stamp(moment("closed_at", optional=True)),
-    _CREATOR,
-    _CREATED,
-    _UPDATED,
+    CREATOR,
+    CREATED,
+    UPDATED,
     search=("summary", "description"),
     void={"state": "cancelled"},
 )
@@ -358,9 +354,9 @@ requests = Table(
     choice("state", ("open", "fulfilled", "rejected", "cancelled"), default="open", indexed=True),
     stamp(integer("total_cents")),
     stamp(moment("closed_at", optional=True)),
-    _CREATOR,
-    _CREATED,
-    _UPDATED,
+    CREATOR,
+    CREATED,
+    UPDATED,
     void={"state": "cancelled"},
 )
 
@@ -403,9 +399,9 @@ articles = Table(
     ref("replaces_id", "itsm_articles", "The article that this one supersedes.", optional=True),
     stamp(ref("published_by_id", users, optional=True)),
     stamp(moment("published_at", optional=True)),
-    _CREATOR,
-    _CREATED,
-    _UPDATED,
+    CREATOR,
+    CREATED,
+    UPDATED,
     label="title",
     search=("title", "body"),
 )
@@ -428,8 +424,8 @@ article_feedback = Table(
     flag("helpful", default=None),
     paragraph("comment", optional=True),
     flag("addressed", "The article's keepers have dealt with it."),
-    _CREATOR,
-    _CREATED,
+    CREATOR,
+    CREATED,
     parent="article_id",
 )
 
@@ -438,18 +434,7 @@ article_feedback = Table(
 TICKETS = (incidents, problems, changes, requests)
 _TICKET = ref("ticket_id", TICKETS, "An incident, problem, change or request.")
 
-notes = Table(
-    "itsm_notes",
-    "NOTE",
-    "note",
-    _TICKET,
-    choice("kind", ("comment", "work_note")),
-    paragraph("text"),
-    _CREATOR,
-    _CREATED,
-    parent="ticket_id",
-    lasting=True,
-)
+notes = notes_table("itsm_notes", "NOTE", _TICKET)
 
 tasks = Table(
     "itsm_tasks",
@@ -458,31 +443,18 @@ tasks = Table(
     _TICKET,
     line("summary"),
     choice("state", ("open", "done", "cancelled"), default="open", indexed=True),
-    _GROUP,
-    _ASSIGNEE,
+    GROUP,
+    ASSIGNEE,
     moment("due_at", optional=True),
     stamp(paragraph("close_notes", optional=True)),
     stamp(moment("closed_at", optional=True)),
-    _CREATOR,
-    _CREATED,
+    CREATOR,
+    CREATED,
     parent="ticket_id",
     void={"state": "cancelled"},
 )
 
-approvals = Table(
-    "itsm_approvals",
-    "APR",
-    "approval",
-    ref("ticket_id", (changes, requests), "A change or a request."),
-    ref("approver_id", users),
-    choice("state", ("pending", "approved", "rejected", "withdrawn"), default="pending", indexed=True),
-    stamp(paragraph("comment", optional=True)),
-    stamp(moment("decided_at", optional=True)),
-    _CREATED,
-    parent="ticket_id",
-    lasting=True,
-    void={"state": "withdrawn"},
-)
+approvals = approvals_table("itsm_approvals", "APR", ref("ticket_id", (changes, requests), "A change or a request."))
 
 watchers = Table(
     "itsm_watchers",
@@ -495,18 +467,10 @@ watchers = Table(
     lasting=True,
 )
 
-notifications = Table(
+notifications = notifications_table(
     "itsm_notifications",
     "NTF",
-    "notification",
-    ref("recipient_id", users),
     ref("ticket_id", TICKETS, "The incident, problem, change or request that it is about.", optional=True),
-    line("subject"),
-    paragraph("body"),
-    _CREATOR,
-    _CREATED,
-    parent="ticket_id",
-    lasting=True,
 )
 
 ALL = tuple(table for name, table in TABLES.items() if name.startswith("itsm_"))

@@ -1,7 +1,7 @@
 """The one generator of service desk records, for a world's history and for whatever a task plants in it.
 
-`Builder` gathers the methods of `company/planter.py` (ids and moments), `company/builder.py` (people), `estate.py`,
-`tickets.py`, `changes.py` and `incidents.py`, and adds requests and articles.
+`Builder` gathers the methods of `company/planter.py` (ids and moments), `company/builder.py` (people),
+`company/staff.py`, `estate.py`, `tickets.py`, `changes.py` and `incidents.py`, and adds requests and articles.
 """
 
 from collections.abc import Sequence

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any
 
 from workfloor.policies.itsm.values import ItsmValues
-from workfloor.scenarios.company.builder import AT_WORK, DirectoryBuilder
+from workfloor.scenarios.company.staff import WorkBuilder
 from workfloor.scenarios.itsm.world.faults import Fault, words
 from workfloor.shared_state import clock
 from workfloor.shared_state.company.tables import groups, sites, users
@@ -20,11 +20,12 @@ PRINT_SERVICE = "Printing"
 HOST_KINDS = ("application", "database", "server", "storage", "network")
 
 _ENVIRONMENTS = {"production": "prd", "staging": "stg", "development": "dev"}
-_IN_GROUP = "id IN (SELECT user_id FROM group_members WHERE group_id = ?)"
 
 
-class EstateBuilder(DirectoryBuilder):
-    ORDINARY = f"{DirectoryBuilder.ORDINARY} AND NOT EXISTS (SELECT 1 FROM itsm_services WHERE owner_id = users.id)"
+class EstateBuilder(WorkBuilder):
+    SERVER = "itsm"
+    PROSE_BESIDE = __file__
+    ORDINARY = f"{WorkBuilder.ORDINARY} AND NOT EXISTS (SELECT 1 FROM itsm_services WHERE owner_id = users.id)"
 
     @cached_property
     def policy(self) -> ItsmValues:
@@ -36,15 +37,7 @@ class EstateBuilder(DirectoryBuilder):
         They are in `group`, and neither in `outside` nor, if that is given, on the Service Desk. A group has one
         manager and at least three agents at work; the company has three admins.
         """
-        tests = [AT_WORK, "id IN (SELECT user_id FROM role_assignments WHERE server = 'itsm' AND role = ?)"]
-        parameters = [self.state.today, role]
-        if group:
-            tests.append(_IN_GROUP)
-            parameters.append(group["id"])
-        if outside:
-            tests += [f"NOT {_IN_GROUP}"] * 2
-            parameters += [outside["id"], self.service_desk()["id"]]
-        return self._cast_one(self.keys(users, " AND ".join(tests), *parameters))
+        return self._staff(role, group, [outside, self.service_desk()] if outside else [])
 
     def service_desk(self) -> Row:
         return group_named(self.state, SERVICE_DESK)

@@ -46,6 +46,9 @@ def seed_itsm(state: State, rng: random.Random) -> None:
     _trimmings(build)
 
 
+seed = seed_itsm
+
+
 def _each(counts: dict[str, int]) -> list[str]:
     return [state for state, count in counts.items() for _ in range(count)]
 

@@ -5,7 +5,6 @@ from typing import Any
 
 from workfloor.policies.itsm.common import approver_for
 from workfloor.scenarios.itsm.world.estate import EstateBuilder
-from workfloor.scenarios.itsm.world.faults import words
 from workfloor.shared_state import clock
 from workfloor.shared_state.company.tables import users
 from workfloor.shared_state.itsm import tables as t
@@ -13,10 +12,6 @@ from workfloor.shared_state.schema import Row, table_of
 
 
 class TicketBuilder(EstateBuilder):
-    def say(self, topic: str, **facts: object) -> str:
-        """One of the wordings that `prose.toml` has for a topic."""
-        return str(self.rng.choice(words("prose")[topic]).format(**facts))
-
     def note(
         self,
         ticket: Row,
@@ -28,24 +23,16 @@ class TicketBuilder(EstateBuilder):
     ) -> Row:
         """A `comment` or `work_note`. By default it is small talk from whoever has the ticket, after its last note."""
         author_id = author["id"] if author else self._worker(ticket)
-        if at is None:
-            last = self.state.value("SELECT max(created_at) FROM itsm_notes WHERE ticket_id = ?", ticket["id"])
-            at = self.soon_after(last or ticket["created_at"], hours=24, before=self._ended(ticket))
+        at = at or self.next_note_at(t.notes, ticket)
         waiting = author_id in (ticket.get("caller_id"), ticket.get("requested_for_id"))
         text = text or self.say("caller_comment" if waiting and kind == "comment" else kind)
-        drawn = {"ticket_id": ticket["id"], "kind": kind, "text": text, "created_by_id": author_id, "created_at": at}
-        note = self.add(t.notes, **drawn | values)
-        table = table_of(ticket["id"])
-        self.state.connection.execute(
-            f"UPDATE {table.name} SET updated_at = ?1 WHERE id = ?2 AND updated_at < ?1",
-            (note["created_at"], ticket["id"]),
-        )
-        return note
+        drawn = {"kind": kind, "text": text, "created_by_id": author_id, "created_at": at}
+        return self.add_note(t.notes, ticket, **drawn | values)
 
     def task(self, ticket: Row, state: str = "open", **values: Any) -> Row:
         """A task on a ticket, by default with the ticket's group and assigned to one of its members."""
         group_id = values.get("group_id") or ticket.get("group_id") or self.service_desk()["id"]
-        ended = self._ended(ticket)
+        ended = self.ended(ticket)
         created_at = values.get("created_at") or self.soon_after(ticket["created_at"], hours=8, before=ended)
         drawn = {
             "ticket_id": ticket["id"],
@@ -64,13 +51,7 @@ class TicketBuilder(EstateBuilder):
 
     def approval(self, ticket: Row, approver: Row, state: str = "pending", **values: Any) -> Row:
         """An approval of a change or request, asked for when the ticket was raised. The ticket is left as it is."""
-        created_at = values.get("created_at") or ticket["created_at"]
-        drawn = {"ticket_id": ticket["id"], "approver_id": approver["id"], "state": state, "created_at": created_at}
-        if state in ("approved", "rejected"):
-            deadline = min(self._ended(ticket), ticket.get("starts_at") or self.now)
-            drawn["decided_at"] = self.soon_after(created_at, hours=30, before=max(deadline, created_at))
-            drawn["comment"] = self.say(state) if state == "rejected" or self.chance(0.4) else None
-        return self.add(t.approvals, **drawn | values)
+        return self.add_approval(t.approvals, ticket, approver["id"], state, **values)
 
     def watcher(self, ticket: Row, user: Row | None = None) -> Row:
         """Have someone, by default a bystander, watch a ticket."""
@@ -84,7 +65,7 @@ class TicketBuilder(EstateBuilder):
             "subject": f"{ticket['id']}: {ticket.get('summary', 'your request')}"[:160],
             "body": self.say("notification", ticket=ticket["id"]),
             "created_by_id": self._worker(ticket),
-            "created_at": self.soon_after(ticket["created_at"], hours=0.25, before=self._ended(ticket)),
+            "created_at": self.soon_after(ticket["created_at"], hours=0.25, before=self.ended(ticket)),
         }
         return self.add(t.notifications, **drawn | values)
 
@@ -98,6 +79,3 @@ class TicketBuilder(EstateBuilder):
 
     def _worker(self, ticket: Row) -> str:
         return str(ticket.get("assignee_id") or self.member(ticket.get("group_id") or self.service_desk()["id"])["id"])
-
-    def _ended(self, ticket: Row) -> str:
-        return str(ticket.get("resolved_at") or ticket.get("closed_at") or self.now)

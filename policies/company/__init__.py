@@ -1,0 +1,1 @@
+"""What the handbooks and roles of the company servers have alike."""
