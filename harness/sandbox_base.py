@@ -77,6 +77,10 @@ class BaseSandbox(ABC):
     def _place(self, state: State, servers: Sequence[str], role: str | None, person: str | None) -> Place:
         """With no servers, on all that it has. Raises InputError if nobody fits."""
 
+    def names(self, state: State) -> dict[str, str]:
+        """The name of each person who may have acted, by id."""
+        return {row["id"]: row["name"] for row in state.query(f"SELECT id, name FROM {self.people.name}")}
+
     def now(self, state: State) -> str:
         return state.now
 

@@ -101,12 +101,16 @@ class Family:
     """What can make a request infeasible, each with the case that is its twin."""
     routes: Sequence[Callable[..., None]] = ()
     """Other solvers that must pass too."""
+    unentitled: Sequence[str] = ()
+    """The obstacles in which the acting user could do it, and the person asking is not entitled to it."""
 
     def __post_init__(self) -> None:
         twins = list(self.obstacles.values())
         # Two obstacles on one case would make its wording more often infeasible than not.
         if not set(twins) <= set(self.cases) or len(set(twins)) < len(twins):
             raise ValueError("Each obstacle needs a case of its own as its twin.")
+        if unknown := sorted(set(self.unentitled) - self.obstacles.keys()):
+            raise ValueError(f"{unknown} are not among the obstacles.")
 
     @property
     def pinned(self) -> range:

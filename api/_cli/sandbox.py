@@ -19,7 +19,9 @@ LINES = ("retail", "airline")
 Company = Annotated[str | None, typer.Option(metavar="NAME", help="Which company's sandbox. By default, the first.")]
 Server = Annotated[
     str | None,
-    typer.Option(metavar="NAME", help="The sandbox of this server: store, retail or airline. By default, itsm's."),
+    typer.Option(
+        metavar="NAME", help="The sandbox of this server: csm, hr, store, retail or airline. By default, itsm's."
+    ),
 ]
 Role = Annotated[
     str | None,
@@ -83,9 +85,10 @@ def _sandbox(
     from workfloor.harness.sandbox_base import numbered
     from workfloor.harness.sandbox_line import LineSandbox
     from workfloor.scenarios.company.firms import FIRMS
+    from workfloor.servers.registry import COMPANY_SERVERS
 
     sandbox = _chosen(server, company)
-    with sandbox.visited(role=role, person=person) as visit:
+    with sandbox.visited([server or "itsm"], role=role, person=person) as visit:
         state = visit.dispatcher.state
         name, now, done = state.company, sandbox.now(state), visit.dispatcher.done
     actor, roles = visit.dispatcher.briefing.actor, dict(visit.dispatcher.assignment.roles)
@@ -109,7 +112,8 @@ def _sandbox(
     elif server in LINES:
         say(f"Connect a client with `workfloor config CLIENT {server}`. Companies: {', '.join(companies)}.")
     else:
-        say(f"Connect a client with `workfloor config CLIENT`. Companies: {', '.join(companies)}.")
+        say(f"Connect a client with `workfloor config CLIENT {server or 'itsm'}`. Companies: {', '.join(companies)}.")
+        say(f"The company's servers are {', '.join(COMPANY_SERVERS)}. Choose one with --server.")
         say(f"There is a shop too: `workfloor sandbox --server {STORE}`.")
         say(f"For customer service, give --server {' or '.join(LINES)}.")
 
@@ -122,7 +126,7 @@ def log(company: Company = None, server: Server = None, as_json: AsJson = False)
     sandbox = _chosen(server, company)
     with sandbox.opened() as state:
         calls = read_calls(state.connection)
-        names = {user["id"]: user["name"] for user in state.query(f"SELECT id, name FROM {sandbox.people.name}")}
+        names = sandbox.names(state)
     if as_json:
         say_json(
             [

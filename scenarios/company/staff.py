@@ -4,15 +4,11 @@ from collections.abc import Iterable
 from typing import Any, ClassVar
 
 from workfloor.scenarios.company.builder import AT_WORK, DirectoryBuilder
+from workfloor.scenarios.company.grafting import ADDED_TO_THE_DIRECTORY, ID_BLOCKS
 from workfloor.scenarios.company.planter import read_words
 from workfloor.shared_state.company.parts import part_of
-from workfloor.shared_state.company.tables import group_members, groups, role_assignments, users
+from workfloor.shared_state.company.tables import groups, role_assignments, users
 from workfloor.shared_state.schema import Row, Table, table_of
-
-ADDED_TO_THE_DIRECTORY = (groups, group_members, role_assignments)
-"""The directory's tables to which a domain's history may add rows. It changes nothing else there."""
-ID_BLOCKS = {"itsm": 0, "csm": 1_000_000, "hr": 2_000_000}
-"""Added to the numbers of those rows, so that several domains' histories fit in one directory."""
 
 _IN_GROUP = "id IN (SELECT user_id FROM group_members WHERE group_id = ?)"
 

@@ -15,21 +15,22 @@ from workfloor.scenarios.family import Trap
 from workfloor.scenarios.proofs import prove
 from workfloor.scenarios.survey import Survey
 from workfloor.scenarios.task import load_task
+from workfloor.servers.registry import COMPANY_SERVERS
 
-FAMILIES = family_names("itsm")
+FAMILIES = [f"{domain}/{name}" for domain in COMPANY_SERVERS for name in family_names(domain)]
 SURVEYED = range(1000, 1120)
 
 
 @pytest.mark.parametrize("family", FAMILIES)
 def test_every_pinned_task_is_proved(family):
-    proofs = [prove(task.id) for task in workfloor.tasks(f"itsm/{family}/*")]
+    proofs = [prove(task.id) for task in workfloor.tasks(f"{family}/*")]
     assert {proof.task: proof.failures for proof in proofs if proof.failures} == {}
 
 
 @pytest.mark.parametrize("family", FAMILIES)
 def test_pinned_tasks_differ_in_what_is_right_and_in_wording(family):
     survey = Survey()
-    for task in workfloor.tasks(f"itsm/{family}/*"):
+    for task in workfloor.tasks(f"{family}/*"):
         survey.add(load_task(task.id))
     assert len(survey.write_sequences) >= 3
     assert len(survey.wordings) >= 2
@@ -39,7 +40,7 @@ def test_pinned_tasks_differ_in_what_is_right_and_in_wording(family):
 def test_the_right_record_cannot_be_guessed_from_ids_or_dates(family):
     survey = Survey()
     for number in SURVEYED:
-        survey.add(load_task(f"itsm/{family}/{number}"))
+        survey.add(load_task(f"{family}/{number}"))
     assert survey.right_is_later
     assert survey.tells() == {}
 
@@ -48,7 +49,7 @@ def test_the_right_record_cannot_be_guessed_from_ids_or_dates(family):
 def test_feasibility_cannot_be_guessed_from_all_that_the_agent_is_given(family):
     """Whatever an infeasible task shows before the first call, as many feasible tasks show exactly the same."""
     balance = defaultdict(int)
-    for task in workfloor.tasks(f"itsm/{family}/*"):
+    for task in workfloor.tasks(f"{family}/*"):
         with workfloor.start(task.id) as episode:
             given = json.dumps(
                 [episode.system_prompt, episode.request, episode.tools(), episode.call("get_assignment").data]
@@ -59,24 +60,28 @@ def test_feasibility_cannot_be_guessed_from_all_that_the_agent_is_given(family):
 
 
 def test_feasibility_does_not_follow_a_tasks_place_in_its_round():
-    for name in FAMILIES:
-        family = load_family("itsm", name)
+    for domain, name in (each.split("/") for each in FAMILIES):
+        family = load_family(domain, name)
         size = len(family.cases) + len(family.obstacles)
         places = {number % size for number in range(100 * size) if family.variant(name, number).obstacle}
         assert len(places) == (size if family.obstacles else 0)
 
 
-def test_the_suite_has_the_promised_size_and_mix():
-    tasks = workfloor.tasks("itsm/*")
+@pytest.mark.parametrize(("domain", "least_mean"), [("itsm", 10), ("csm", 11), ("hr", 11)])
+def test_the_suite_has_the_promised_size_and_mix(domain, least_mean):
+    tasks, names = workfloor.tasks(f"{domain}/*"), family_names(domain)
     infeasible = [load_task(task.id) for task in tasks if not task.feasible]
-    assert len(FAMILIES) >= 25
+    assert len(names) >= 25
     assert len(tasks) >= 200
-    assert mean(len(workfloor.solve(task.id)) for task in tasks) >= 10
+    steps = [len(workfloor.solve(task.id)) for task in tasks]
+    assert mean(steps) >= least_mean
+    assert max(steps) > 30
     assert len(infeasible) >= 0.15 * len(tasks)
     declines = [call for task in infeasible for call in workfloor.solve(task.info.id) if call.tool == "decline_request"]
-    assert {call.arguments["reason"] for call in declines} == set(REASONS)
-    assert mean(task.assignment.roles["itsm"] != "admin" for task in infeasible) > 0.5
-    assert {trap for name in FAMILIES for trap in load_family("itsm", name).traps} == set(get_args(Trap))
+    reasons = {call.arguments["reason"] for call in declines}
+    assert reasons == set(REASONS) if domain == "itsm" else len(reasons) >= 3
+    assert mean(task.assignment.roles[domain] != "admin" for task in infeasible) > 0.5
+    assert {trap for name in names for trap in load_family(domain, name).traps} == set(get_args(Trap))
     assert len({load_task(task.id).firm for task in tasks}) >= 4
 
 
@@ -86,8 +91,9 @@ def test_the_splits_share_no_family():
     assert train.isdisjoint(test)
 
 
-def test_the_splits_share_no_wording():
+@pytest.mark.parametrize("domain", COMPANY_SERVERS)
+def test_the_splits_share_no_wording(domain):
     splits = defaultdict(set)
-    for task in workfloor.tasks("itsm/*"):
+    for task in workfloor.tasks(f"{domain}/*"):
         splits[re.sub(r"{\w+}", "_", load_task(task.id).request.wording)].add(task.split)
     assert [wording for wording, each in splits.items() if len(each) > 1] == []
