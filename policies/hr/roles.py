@@ -1,5 +1,6 @@
 """Who may do what in HR."""
 
+from workfloor.policies.company.scopes import MY_GROUPS
 from workfloor.policies.hr.values import HrValues
 from workfloor.policies.roles import EVERY_ROW, Permission, Role, Scope
 from workfloor.shared_state.company import tables as company
@@ -9,8 +10,8 @@ from workfloor.shared_state.schema import Table
 
 BROWSE = Permission("read the directory, the catalogue and articles")
 SELF_SERVICE = Permission(
-    "open, comment on, reopen and cancel cases; book leave; close tasks; submit documents; keep personal details, "
-    "dependants and benefits; enter a bank account; ask for, decide and delegate approvals; answer surveys"
+    "open, comment on, reopen and cancel cases; book leave; close tasks; submit documents; keep personal details and "
+    "benefits; enter bank accounts; ask for, decide and delegate approvals; answer surveys"
 )
 LEAD = Permission("plan job changes")
 PROPOSE_PAY = Permission("propose salaries")
@@ -23,13 +24,12 @@ MANAGE_PAY = Permission("apply salaries; make payments")
 GOVERN = Permission("keep health records, legal holds and leave freezes; purge documents; publish articles")
 ADMINISTER = Permission("assign roles; set up services, routing rules and activities")
 
-_MY_GROUPS = "(SELECT group_id FROM group_members WHERE user_id = :me)"
 _ME = "(:me)"
 _MY_TEAM = "(SELECT :me UNION ALL SELECT id FROM users WHERE manager_id = :me)"
 _TO_APPROVE = "SELECT ticket_id FROM hr_approvals WHERE approver_id = :me"
 
 _HANDLED = (
-    f"subject_id != :me AND (group_id IN {_MY_GROUPS} OR id IN "
+    f"subject_id != :me AND (group_id IN {MY_GROUPS} OR id IN "
     "(SELECT case_id FROM hr_case_readers WHERE user_id = :me))"
 )
 # Restricted cases are few, so a scope names the ones to leave out.
@@ -59,7 +59,8 @@ def roles(policy: HrValues) -> list[Role]:
     edits = {
         t.cases: Scope(f"t.id NOT IN ({_SEALED})"),
         company.groups: Scope(
-            f"t.name != '{EMPLOYEE_RELATIONS}' OR t.manager_id = :me", f"{EMPLOYEE_RELATIONS} if they manage it"
+            f"t.name != '{EMPLOYEE_RELATIONS}' OR t.manager_id = :me",
+            f"groups other than {EMPLOYEE_RELATIONS}, unless they manage it",
         ),
         t.survey_invitations: _OWN,
     }
@@ -115,8 +116,8 @@ def _self_server(name: str, permissions: tuple[Permission, ...], people: str, wo
 
 
 def _agent(permissions: tuple[Permission, ...]) -> Role:
-    in_the_centre = f"(SELECT id FROM groups WHERE name = '{SERVICE_CENTRE}') IN {_MY_GROUPS}"
-    mine = f"t.group_id IN {_MY_GROUPS} OR :me IN (t.created_by_id, t.opened_for_id) OR t.restricted OR {in_the_centre}"
+    in_the_centre = f"(SELECT id FROM groups WHERE name = '{SERVICE_CENTRE}') IN {MY_GROUPS}"
+    mine = f"t.group_id IN {MY_GROUPS} OR :me IN (t.created_by_id, t.opened_for_id) OR t.restricted OR {in_the_centre}"
     case_group = "(SELECT group_id FROM hr_cases WHERE id = t.case_id)"
     return Role(
         "agent",
@@ -131,7 +132,7 @@ def _agent(permissions: tuple[Permission, ...]) -> Role:
                 f"cases of their groups, or that they opened (members of {SERVICE_CENTRE}: any case)",
             ),
             t.tasks: Scope(
-                f"t.assignee_id = :me OR coalesce(t.group_id, {case_group}) IN {_MY_GROUPS}",
+                f"t.assignee_id = :me OR coalesce(t.group_id, {case_group}) IN {MY_GROUPS}",
                 "tasks of their groups (a task with no group counts as its case's)",
             ),
             **dict.fromkeys((t.survey_invitations, company.delegations), _OWN),

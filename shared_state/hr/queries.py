@@ -55,10 +55,15 @@ def route(state: State, service: Row, subject_id: str, *, restricted: bool = Fal
     """The id of the group that a case belongs to."""
     if restricted or service["kind"] == "concern":
         return str(state.find(groups, name=EMPLOYEE_RELATIONS)[0]["id"])
+    return route_in(state, service, country_of(state, subject_id))
+
+
+def route_in(state: State, service: Row, country: str) -> str:
+    """The id of the group that the routing rules give."""
     group_id = state.value(
         "SELECT group_id FROM hr_routing_rules WHERE centre_id = ? AND active AND coalesce(service_id, ?2) = ?2 "
         "AND coalesce(country, ?3) = ?3 ORDER BY +rank LIMIT 1",
-        *(service["centre_id"], service["id"], country_of(state, subject_id)),
+        *(service["centre_id"], service["id"], country),
     )
     return str(group_id or state.find(groups, name=SERVICE_CENTRE)[0]["id"])
 
