@@ -69,8 +69,8 @@ def offer_roles(server: Server, read: Permission, description: str) -> None:
     Records(server, role_assignments, "role", "roles", read, ("user_id", "role"), among=own).offer_list(description)
 
 
-def offer_delegations(server: Server, read: Permission, write: Permission) -> None:
-    """`list_delegations`, `create_delegation` and `delete_delegation`."""
+def offer_delegations(server: Server, read: Permission, write: Permission | None = None) -> None:
+    """`list_delegations`; with `write`, also `create_delegation` and `delete_delegation`."""
     records = Records(
         server,
         delegations,
@@ -82,6 +82,8 @@ def offer_delegations(server: Server, read: Permission, write: Permission) -> No
         validate=_check_delegation,
     )
     records.offer_list("List who has handed their approvals to whom, and for which days.")
+    if write is None:
+        return
     records.offer_create(
         write,
         "Have a delegate asked for a person's approvals on some days. Approvals already asked for are not moved.",
