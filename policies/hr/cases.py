@@ -167,7 +167,8 @@ def _is_carried_out(case: HrCase, matter: Row) -> bool:
     t.cases,
     "A question that is raised again, under the same service, reopens its resolved case up to {reopen_days} days "
     "after the day of resolving; later, or once closed, it gets a new one. A case is closed no sooner than "
-    "{close_after_days} days after that day, and is reopened instead if the person has since said that it is not settled.",
+    "{close_after_days} days after that day, and is reopened instead if the person has since said that it is not "
+    "settled.",
 )
 def reopen_and_close_in_time(case: HrCase, change: Change) -> str | None:
     if change.was("state") != "resolved":
