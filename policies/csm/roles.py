@@ -1,5 +1,6 @@
 """Who may do what in customer service."""
 
+from workfloor.policies.company.scopes import MY_GROUPS
 from workfloor.policies.csm.values import CsmValues
 from workfloor.policies.roles import EVERY_ROW, Permission, Role, Scope
 from workfloor.shared_state.company import tables as company
@@ -24,9 +25,8 @@ MANAGE_GROUPS = Permission("change group members")
 KEEP_ACCOUNTS = Permission("keep accounts, their teams, partners, handling notes, contracts and entitlements")
 ADMINISTER = Permission("keep users, roles, groups and products")
 
-_MY_GROUPS = "(SELECT group_id FROM group_members WHERE user_id = :me)"
-_ON_THE_FRONT_LINE = f"(SELECT id FROM groups WHERE name = '{FRONT_LINE}') IN {_MY_GROUPS}"
-_MY_GROUPS_OR_MINE = f"t.group_id IN {_MY_GROUPS} OR t.created_by_id = :me"
+_ON_THE_FRONT_LINE = f"(SELECT id FROM groups WHERE name = '{FRONT_LINE}') IN {MY_GROUPS}"
+_MY_GROUPS_OR_MINE = f"t.group_id IN {MY_GROUPS} OR t.created_by_id = :me"
 _MY_CASE = f"{_MY_GROUPS_OR_MINE} OR {_ON_THE_FRONT_LINE}"
 
 _MY_ACCOUNT = "(SELECT account_id FROM csm_contacts WHERE id = :me AND active)"

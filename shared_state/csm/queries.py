@@ -1,7 +1,7 @@
 """Questions about accounts, cover and cases that tools, rules and worlds all ask."""
 
 from workfloor.shared_state import clock
-from workfloor.shared_state.company.tables import groups
+from workfloor.shared_state.company.queries import group_named
 from workfloor.shared_state.csm import tables as t
 from workfloor.shared_state.csm.vocabulary import (
     BILLING_DESK,
@@ -104,7 +104,7 @@ def group_for(state: State, category: str, product_id: str | None) -> str:
     """The id of the group that works such a case."""
     if product_id:
         return str(state.get(t.products, product_id)["support_group_id"])
-    return str(state.find(groups, name=BILLING_DESK if category == "billing" else RELATIONS)[0]["id"])
+    return str(group_named(state, BILLING_DESK if category == "billing" else RELATIONS)["id"])
 
 
 def open_cases(state: State, **equal: str) -> list[Row]:

@@ -1,9 +1,8 @@
 """SLA clocks, which run in the hours of a case's entitlement."""
 
 from dataclasses import replace
-from datetime import timedelta
 
-from workfloor.shared_state import clock
+from workfloor.shared_state.company.clocks import falls_due, falls_due_after_pause
 from workfloor.shared_state.company.queries import business_hours
 from workfloor.shared_state.csm import tables as t
 from workfloor.shared_state.csm.queries import tier_of
@@ -58,21 +57,11 @@ def new_sla(state: State, case: Row, definition: Row, start: str) -> Row:
         "kind": definition["kind"],
         "hours": hours,
         "started_at": start,
-        "due_at": _after(schedule(state, case, hours), start, definition["minutes"]),
+        "due_at": falls_due(schedule(state, case, hours), start, definition["minutes"]),
     }
 
 
 def due_after_pause(state: State, sla: Row, resumed_at: str) -> str:
     """The due time that gives a paused clock back what it had left. One that had run out stays overdue."""
-    if sla["due_at"] <= sla["paused_at"] or sla["paused_at"] == resumed_at:
-        return str(sla["due_at"])
     hours = schedule(state, state.get(t.cases, sla["case_id"]), sla["hours"])
-    if hours:
-        left = hours.between(sla["paused_at"], sla["due_at"])
-    else:
-        left = (clock.parse(sla["due_at"]) - clock.parse(sla["paused_at"])) // timedelta(minutes=1)
-    return _after(hours, resumed_at, left)
-
-
-def _after(hours: BusinessHours | None, start: str, minutes: int) -> str:
-    return hours.add(start, minutes) if hours else clock.shift(start, minutes=minutes)
+    return falls_due_after_pause(hours, sla["due_at"], sla["paused_at"], resumed_at)
