@@ -87,7 +87,8 @@ def _product_of(context: Context, category: str, account_id: str, asset_id: str 
         SELF_SERVICE,
         "Edit, rate, cover, assign or link an open case. The product follows the asset. Assigning a new case to a "
         "person puts it in progress. A case that stops being technical loses its entitlement. Nothing else follows: "
-        "its SLAs are not touched, a new asset keeps the entitlement and the group, and a new group keeps the assignee.",
+        "its SLAs are not touched, a new asset keeps the entitlement and the group, and a new group keeps the "
+        "assignee.",
         *("summary", "description", "category", "priority", "contact_id", "asset_id", "entitlement_id", "billable"),
         *("group_id", "assignee_id", "parent_id"),
         then=_after_edit,
