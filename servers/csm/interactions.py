@@ -17,7 +17,6 @@ Records(
     "interactions",
     READ_ALL,
     filters=("contact_id", "state", "assignee_id", "case_id", "channel"),
-    order="+t.created_at, +t.id",
 ).offer_list("Read the calls, emails and chats that have come from contacts, oldest first.")
 
 
