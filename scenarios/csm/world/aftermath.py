@@ -1,10 +1,11 @@
 """Seeds what gathers around the history's cases: talk, tasks, escalations, credits and surveys."""
 
+from workfloor.policies.csm.credits import credit_approvers
 from workfloor.scenarios.csm.world.builder import Builder
 from workfloor.scenarios.csm.world.faults import KEYWORDS
 from workfloor.shared_state import clock
 from workfloor.shared_state.company.queries import approver_for
-from workfloor.shared_state.company.tables import groups, users
+from workfloor.shared_state.company.tables import users
 from workfloor.shared_state.csm import queries, slas
 from workfloor.shared_state.csm import tables as t
 from workfloor.shared_state.csm.vocabulary import FRONT_LINE, OPEN_CASE
@@ -90,14 +91,11 @@ def _afterwards(build: Builder, case: Row) -> None:
 
 
 def _credit(build: Builder, case: Row, kind: str, amount: int, outcome: str) -> None:
-    state, policy = build.state, build.policy
-    credit = build.credit(case, kind, amount, state=outcome)
-    limits = (
-        (policy.manager_limit_cents, state.get(groups, case["group_id"])["manager_id"]),
-        (policy.head_limit_cents, build.head()["id"]),
-    )
+    state, credit = build.state, build.credit(case, kind, amount, state=outcome)
     day = credit["created_at"][:10]
-    due = [approver_for(state, key, credit["created_by_id"], day) for limit, key in limits if amount > limit]
+    due = [
+        approver_for(state, key, credit["created_by_id"], day) for key in credit_approvers(state, build.policy, credit)
+    ]
     for number, approver_id in enumerate(dict.fromkeys(due)):
         if outcome == "rejected" and number == 0:
             build.approval(credit, approver_id, state="rejected", decided_at=credit["closed_at"])

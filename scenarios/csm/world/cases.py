@@ -88,7 +88,7 @@ class CaseBuilder(NoteBuilder):
         **values: Any,
     ) -> Row:
         """A moderate `billing` or `complaint` case, routed by the handbook. Dates and notes are as for `case`."""
-        matter = self.rng.choice(words("names")[category])
+        matter = self.rng.choice(words("matters")[category])
         drawn = self._dates(state, values) | {
             "summary": matter["summary"],
             "description": matter["description"],

@@ -16,7 +16,7 @@ from workfloor.shared_state.schema import Row
 _HOURS = {"bronze": {"8x5": 5, "12x6": 1}, "silver": {"8x5": 2, "12x6": 4}, "gold": {"12x6": 3, "24x7": 3}}
 
 
-def years_on(day: str, years: int) -> str:
+def _years_on(day: str, years: int) -> str:
     """The same day of another year. A leap day becomes the first of March."""
     start = date.fromisoformat(day)
     return (date(start.year + years, start.month, 1) + timedelta(days=start.day - 1)).isoformat()
@@ -109,7 +109,7 @@ class CoverBuilder(AccountBuilder):
         if "starts_on" in values:
             starts_on = values["starts_on"]
         elif "ends_on" in values or values.get("state") == "ended":
-            starts_on = years_on(clock.shift_day(values.get("ends_on") or self.day(-200, -10), 1), -1)
+            starts_on = _years_on(clock.shift_day(values.get("ends_on") or self.day(-200, -10), 1), -1)
         else:
             starts_on = self.day(-300, -120)
         names = [f"{account['name']} {title} {starts_on[:4]}" for title in words("names")["contracts"]]
@@ -119,7 +119,7 @@ class CoverBuilder(AccountBuilder):
             "account_id": account["id"],
             "state": "active",
             "starts_on": starts_on,
-            "ends_on": clock.shift_day(years_on(starts_on, 1), -1),
+            "ends_on": clock.shift_day(_years_on(starts_on, 1), -1),
             "monthly_fee_cents": self.rng.randint(6, 90) * 10_000,
         }
         return self.add(t.contracts, **drawn | values)

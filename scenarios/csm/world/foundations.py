@@ -6,7 +6,6 @@ from typing import Any
 from workfloor.scenarios.company.builder import AT_WORK, SETTLED_DAYS
 from workfloor.scenarios.csm.world.accounts import TEAM_GROUPS
 from workfloor.scenarios.csm.world.builder import Builder
-from workfloor.scenarios.csm.world.cover import years_on
 from workfloor.scenarios.csm.world.people import support_group_name
 from workfloor.shared_state import clock
 from workfloor.shared_state.company.tables import departments, sites, users
@@ -191,7 +190,7 @@ def _renew(build: Builder, old: Row, stage: str) -> None:
     starts_on = clock.shift_day(old["ends_on"], 1)
     renewal = build.contract(
         build.state.get(t.accounts, old["account_id"]),
-        name=f"{old['name'][:-4]}{years_on(old['starts_on'], 1)[:4]}",
+        name=f"{old['name'][:-4]}{starts_on[:4]}",
         state=stage,
         starts_on=starts_on,
         monthly_fee_cents=old["monthly_fee_cents"] * (100 + build.policy.renewal_uplift_percent) // 100,

@@ -18,8 +18,8 @@ from workfloor.shared_state.state import State
 
 _COURSES: tuple[tuple[Course, int, tuple[float, float]], ...] = (
     # A course, how many cases take it, and how many days ago they were reported.
-    (courses.fixed, 205, (0.1, 180)),
-    (courses.answered, 75, (0.1, 150)),
+    (courses.fixed, 275, (0.1, 180)),
+    (courses.answered, 110, (0.1, 150)),
     (courses.returned, 50, (1, 180)),
     (courses.visited, 42, (1, 180)),
     (courses.reopened, 20, (3, 180)),
@@ -33,7 +33,7 @@ _COURSES: tuple[tuple[Course, int, tuple[float, float]], ...] = (
     (courses.untriaged, 6, (0.02, 2)),
     (courses.overdue, 4, (7, 14)),
 )
-_ACCOUNT_CASES = {"billing": 50, "complaint": 36}
+_ACCOUNT_CASES = {"billing": 60, "complaint": 40}
 _LONG_AGO = 45
 """Cases of this many days ago are all closed. Only they are reported by contacts who have since left."""
 
@@ -166,7 +166,7 @@ class _Faults:
 
         parent = self.report(lead, at, first, build.fault(keyword=keyword))
         manager_id = build.state.get(groups, parent["group_id"])["manager_id"]
-        build.notification(parent, manager_id, "major", build.member(parent["group_id"], manager_id)["id"], accepted_at)
+        build.notification(parent, manager_id, "major", parent["assignee_id"], accepted_at)
 
         def follow(report: Report) -> Row:
             return report.log(impact="high", parent_id=parent["id"], **end)

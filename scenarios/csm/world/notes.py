@@ -21,10 +21,11 @@ class NoteBuilder(CoverBuilder):
         text = text or self.say_on(case, "staff_comment" if by_staff else "customer_comment")
         note = self.add_note(t.notes, case, **{"kind": "comment", "text": text, "created_by_id": author["id"]} | values)
         if by_staff and not self.state.get(t.cases, case["id"])["responded_at"]:
-            at = note["created_at"]
-            self.edit(t.cases, case, responded_at=at)
+            answered = self.edit(t.cases, case, responded_at=note["created_at"])
             if sla := slas.live_sla(self.state, case["id"], "response"):
-                self.edit(t.case_slas, sla, stage="completed", started_at=min(sla["started_at"], at), stopped_at=at)
+                # It may have been started after this comment's time, to keep it from being overdue.
+                self.state.delete(t.case_slas, sla["id"])
+                self.sla(answered, "response", answered["created_at"], late=False)
         return note
 
     def work_note(self, case: Row, author: Row, text: str | None = None, **values: Any) -> Row:

@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import Any
 
 from workfloor.policies.csm.values import CsmValues
+from workfloor.scenarios.company.builder import AT_WORK
 from workfloor.scenarios.company.staff import WorkBuilder
 from workfloor.scenarios.csm.world.faults import words
 from workfloor.shared_state.company.queries import group_named
@@ -69,6 +70,15 @@ class PeopleBuilder(WorkBuilder):
     def technician(self, site_id: str, **values: Any) -> Row:
         """A new member of field support, based at the site, with an empty diary."""
         return self.new_agent(self.group(FIELD_SUPPORT), site_id=site_id, **values)
+
+    def member(self, group_id: str, other_than: str | None = None) -> Row:
+        """A bystander from a group who is at work. Its manager, who approves and is alerted, is the last resort."""
+        manager_id = self.state.get(groups, group_id)["manager_id"]
+        where = f"id IN (SELECT user_id FROM group_members WHERE group_id = ?) AND id NOT IN (?, ?) AND {AT_WORK}"
+        keys = self.keys(users, where, group_id, manager_id, other_than or manager_id, self.state.today)
+        key = self.rng.choice([each for each in keys if each not in self._cast] or keys or [manager_id])
+        self._extras.add(key)
+        return self.state.get(users, key)
 
     def fresh_name(self) -> str:
         """A full name that no user and no contact has."""

@@ -118,6 +118,8 @@ class RemedyBuilder(CaseBuilder):
         """The site's technicians, but for those whom the caller has cast."""
         where = "id IN (SELECT user_id FROM group_members WHERE group_id = ?) AND +site_id = ? AND +active"
         keys = self.keys(users, where, self.group(FIELD_SUPPORT)["id"], site_id)
+        if not keys:
+            raise LookupError(f"{site_id} has no technician. Name one.")
         return [self.state.get(users, key) for key in [key for key in keys if key not in self._cast] or keys]
 
     def _with_room(self, technicians: list[Row], day: str) -> list[Row]:
