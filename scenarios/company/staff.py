@@ -54,10 +54,11 @@ class WorkBuilder(DirectoryBuilder):
         if "created_at" not in values:
             values["created_at"] = self.next_note_at(notes, work)
         note = self.add(notes, **part_of(notes, work["id"]) | values)
-        self.state.connection.execute(
-            f"UPDATE {table_of(work['id']).name} SET updated_at = ?1 WHERE id = ?2 AND updated_at < ?1",
-            (note["created_at"], work["id"]),
-        )
+        if "updated_at" in work:
+            self.state.connection.execute(
+                f"UPDATE {table_of(work['id']).name} SET updated_at = ?1 WHERE id = ?2 AND updated_at < ?1",
+                (note["created_at"], work["id"]),
+            )
         return note
 
     def add_approval(self, approvals: Table, work: Row, approver_id: str, state: str, /, **values: Any) -> Row:
