@@ -55,7 +55,7 @@ class AccountBuilder(PeopleBuilder):
     def twin_account(self, of: Row, **values: Any) -> Row:
         """An unrelated top account, whose name is the other's with one more word."""
         name = self._unused_name(f"{of['name']} {word}" for word in words("names")["twins"])
-        return self.account(**{"name": name} | values)
+        return self.account(None, **{"name": name} | values)
 
     def account_name(self, parent: Row | None = None, kind: str = "customer") -> str:
         """A name that no account has, for a top account or for a subsidiary of `parent`."""

@@ -66,7 +66,8 @@ class CaseBuilder(NoteBuilder):
 
         It is new and moderate, with no cover, charge or SLA. `impact` is the priority that its description tells.
         """
-        drawn = {
+        drawn: Row = {
+            "state": "new",
             "impact": "moderate",
             "priority": "moderate",
             "channel": "portal",
@@ -75,7 +76,7 @@ class CaseBuilder(NoteBuilder):
             "billable": False,
             "created_at": self.ago(hours=(1, 48)),
         }
-        return self.case(asset, contact, fault, **{"state": "new"} | drawn | values)
+        return self.case(asset, contact, fault, **drawn | values)
 
     def account_case(
         self,

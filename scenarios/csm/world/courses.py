@@ -31,7 +31,7 @@ class Report:
     at: str
 
     def log(self, **values: Any) -> Row:
-        drawn = {"created_at": self.at, "late": None}
+        drawn: Row = {"created_at": self.at, "late": None}
         return self.build.case(self.asset, self.contact, self.fault, **drawn | values)
 
     def lasting(self, days: tuple[float, float], code: str = "fixed", **values: Any) -> Row:

@@ -49,7 +49,7 @@ class CoverBuilder(AccountBuilder):
         else:
             brands = {name.split()[0] for name in names}
             brand = self.rng.choice([each for each in words("names")["brands"] if each not in brands])
-            kind, drawn = self._kind_of_product(values.get("support_group_id"))
+            kind, drawn = self._kind_of_product(values.get("support_group_id"), names)
         models = [f"{brand} {number} {kind}" for number in range(100, 1000, 50)]
         drawn["name"] = self.rng.choice([name for name in models if name not in names])
         drawn["cost_cents"] = self.rng.randint(20_000, 900_000)
@@ -141,9 +141,11 @@ class CoverBuilder(AccountBuilder):
     def list_asset(self, contract: Row, asset: Row) -> Row:
         return self.add(t.covered_assets, contract_id=contract["id"], asset_id=asset["id"])
 
-    def _kind_of_product(self, group_id: str | None) -> tuple[str, Row]:
+    def _kind_of_product(self, group_id: str | None, sold: list[str]) -> tuple[str, Row]:
         ranges = {support_group_name(name): kinds for name, kinds in self.trade["ranges"].items()}
         group = self.state.get(groups, group_id) if group_id else self.group(self.rng.choice(list(ranges)))
-        kind, description = self.rng.choice(list((ranges.get(group["name"]) or next(iter(ranges.values()))).items()))
+        kinds = ranges.get(group["name"]) or self.rng.choice(list(ranges.values()))
+        unsold = [kind for kind in kinds if not any(name.endswith(kind) for name in sold)]
+        kind = self.rng.choice(unsold or list(kinds))
         warranty_days = self.rng.choice((365, 540, 730))
-        return kind, {"description": description, "support_group_id": group["id"], "warranty_days": warranty_days}
+        return kind, {"description": kinds[kind], "support_group_id": group["id"], "warranty_days": warranty_days}
