@@ -37,7 +37,7 @@ def choose_the_cover(hearing: Hearing, change: Change) -> str | None:
         usable = usable_entitlements(state, asset, state.today, but_for=change.id)
         best = [each["id"] for each in hearing.policy.preferred(usable)]
         billable = not best and not under_warranty(asset, state.today)
-    if case["entitlement_id"] not in (best or [None]):
+    if case["entitlement_id"] not in best and (best or case["entitlement_id"]):
         return f"{change.id} should have {' or '.join(best) or 'no entitlement'}."
     return f"{change.id} should {'' if billable else 'not '}be billable." if case["billable"] != billable else None
 

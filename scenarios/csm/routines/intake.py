@@ -1,6 +1,6 @@
 """Taking a fault in: what its effect means, the cover that it may have, handling notes, and putting it on record."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from workfloor.scenarios.company.lookups import find_person
 from workfloor.scenarios.csm import lookups
@@ -61,7 +61,7 @@ def plant_capped_cover(scene: Scene, account: Row, room: int) -> Row:
     return entitlement
 
 
-def plant_earlier_case(scene: Scene, situation: str, asset: Row, contact: Row, fault: Fault, **values: object) -> Row:
+def plant_earlier_case(scene: Scene, situation: str, asset: Row, contact: Row, fault: Fault, **values: Any) -> Row:
     """A case that is `already_open`, or resolved and young enough to reopen (`came_back`), or not (`too_late`)."""
     build, limit = scene.build, scene.policy.reopen_days
     if situation == "already_open":
