@@ -16,11 +16,11 @@ chapter = Chapter[HrValues](
     "Cases",
     "Staff are agents, managers and admins. A person's country is their site's, and they are away up to and including "
     "away_until. Days are calendar days unless called working days. A case is opened for whoever asked for it. It is "
-    "open until resolved, rejected or cancelled. Its subject, the person it was opened for or staff may ask for more "
-    "on it.\n\n"
+    "open until resolved, rejected or cancelled. Staff, the person it was opened for, and whoever else could have "
+    "opened it may ask for more on it.\n\n"
     "Do not open, assign, reword or resolve a case unless the request or a rule calls for it. You may always leave a "
     "few comments or work notes on a case or leave that you work on, and notify the requester, its assignee or "
-    "approvers, or whom it is for. Notify nobody else unless told to, and never need you notify yourself.",
+    "approvers, or whom it is for. Notify nobody else unless told to. You need never notify yourself.",
 )
 
 
@@ -57,9 +57,10 @@ def one_open_case(case: HrCase, change: Change) -> str | None:
 
 @chapter.follow_up(
     t.cases,
-    "A case that you open, move, restrict or give another service belongs to the group of the lowest-ranked active "
-    f"routing rule that fits its centre, service and subject's country; if restricted, to {EMPLOYEE_RELATIONS}; if "
-    "escalated, where that put it. Open a VIP subject's case at high priority, and any other at normal.",
+    "A case that you open, move, restrict or give another service belongs to the group of the first active routing "
+    "rule, from rank 1 up, that fits its centre, service and subject's country; if restricted, to "
+    f"{EMPLOYEE_RELATIONS}; if escalated, where that put it. "
+    "Open a VIP subject's case at high priority, and any other at normal.",
 )
 def route_the_case(case: HrCase, change: Change) -> str | None:
     matter = change.row

@@ -27,7 +27,7 @@ def _kind(case: HrCase, leave: Row) -> str:
 
 @chapter.rule(
     t.leave_requests,
-    "Leave is booked only for someone eligible today, and takes no balance below -{borrow_days} available days.",
+    "Leave is booked only for someone eligible today, and takes no balance below {least_balance} available days.",
 )
 def book_within_entitlement(case: HrCase, change: Change) -> str | None:
     leave = change.row

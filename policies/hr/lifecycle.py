@@ -50,7 +50,9 @@ def set_up_a_starter(case: HrCase, change: Change) -> str | None:
     due = entitlement(case.policy, user["started_on"], int(user["started_on"][:4]), four_days=bool(profile["rest_day"]))
     balance = _annual_balance(case, change.id, user["started_on"])
     matters = queries.open_cases(case.state, subject_id=change.id)
+    manager = case.state.get(users, user["manager_id"] or change.id)
     has = {
+        "their line manager's department": user["department_id"] == manager["department_id"],
         f"a balance of {due} days": user["employment"] != "employee" or (balance and balance["entitled_days"] == due),
         "a place in the Team group": _is_in_team(case, change.id, user["department_id"]),
         "an onboarding case": any(kind_of(case, each) == "onboarding" for each in matters),

@@ -35,6 +35,7 @@ class HrValues:
     def words(self) -> dict[str, str]:
         paid_out = "paid out, at 1/260 of their salary a day to the nearest cent, and taken off by a payout adjustment"
         return {name: str(value) for name, value in vars(self).items()} | {
+            "least_balance": str(-self.borrow_days),
             "claim_limit": f"${self.claim_limit_cents // 100:,}",
             "claim_cap": f"${self.claim_cap_cents // 100:,}",
             "unused_leave": paid_out if self.pays_out_leave else "neither paid out nor adjusted",

@@ -49,7 +49,7 @@ def plant(scene: Scene) -> None:
     # The words are the request's own, so that it is plainly the same matter.
     plot = {"summary": service["name"], "description": f"{first['name']} {question}.", "resolution": "Explained."}
     earlier = _earlier_case(scene, first, service=service, opened_for=lead, plot=plot)
-    theirs = build.case(service, namesake, plot=plot)
+    theirs = _earlier_case(scene, namesake, service=service, plot=plot) or build.case(service, namesake, plot=plot)
     scene.lookalike(first, namesake)
     if earlier:
         scene.lookalike(earlier, theirs)
@@ -74,7 +74,7 @@ def plant(scene: Scene) -> None:
 
 
 def _earlier_case(scene: Scene, subject: Row, **values: Any) -> Row | None:
-    """What the first person has had of this service already, beside an open case of another."""
+    """What a person has had of this service already, beside an open case of another."""
     build, limit = scene.build, scene.policy.reopen_days
     build.case("General enquiry", subject)
     if scene.case == "one_open":
