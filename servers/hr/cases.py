@@ -132,7 +132,7 @@ def update_case(
             raise Invalid("The service can change only from one question to another. Cancel the case and open another.")
         require_active(context, t.services, service_id)
     if effective_on:
-        _check_details(service, effective_on, after["claimed_cents"])
+        _check_details(service, effective_on, before["claimed_cents"])
     state.update(t.cases, case_id, **values)
     with state.automatically():
         if (after["service_id"], after["effective_on"]) != (before["service_id"], before["effective_on"]):
