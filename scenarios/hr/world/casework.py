@@ -185,7 +185,7 @@ def _escalated(build: Builder, service: Row, subject: Row) -> None:
     created_at = build.ago(days=(45, 160) if state == "closed" else (21, 25))
     due_on = due_day(build.state, service, subject["id"], created_at[:10])
     at = build.during(clock.shift_day(due_on, build.policy.escalate_after_days + 1))
-    ending = {"resolved_at": build.soon_after(at, hours=72)} if state == "closed" else {}
+    ending: Row = {"resolved_at": build.soon_after(at, hours=72)} if state == "closed" else {}
     case = build.case(service, subject, state, group_id=review["id"], escalated=True, created_at=created_at, **ending)
     clerk = build.clerk()
     build.note(case, "work_note", clerk, build.say("escalation"), created_at=at)

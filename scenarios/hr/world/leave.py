@@ -12,6 +12,11 @@ from workfloor.shared_state.schema import Row
 
 UNPLANNED = ("sick", "compassionate")
 _TRIES = 40
+# Stricter than the handbook's count, because a teammate may work on a day that is the person's holiday or rest day.
+_TEAM_OFF = """
+    SELECT count(*) FROM hr_leave_requests WHERE user_id IN (SELECT id FROM users WHERE manager_id = ?1)
+    AND +state = 'approved' AND +ends_on >= ?2 AND +starts_on <= ?3
+"""
 
 
 class NoRoom(LookupError):
@@ -79,14 +84,13 @@ class LeaveBuilder(TicketBuilder):
         for _ in range(_TRIES):
             spell = self.spell(user, self.day(earliest, latest), days)
             first, last = spell[0], spell[-1]
-            asked = {"user_id": user["id"], "starts_on": first, "ends_on": last}
             if (
                 first[:4] == last[:4]
                 and clock.shift_day(user["started_on"], 30) < first <= last < last_day
                 and not first <= self.state.today <= last
                 and not calendar.booked_leave(self.state, user["id"], first, last)
                 and not calendar.freezes_during(self.state, user["id"], first, last)
-                and calendar.most_off(self.state, asked) < self.policy.team_off_limit
+                and self.state.value(_TEAM_OFF, user["manager_id"], first, last) < self.policy.team_off_limit
             ):
                 return spell
         raise NoRoom(f"{user['name']} has no {days} free days from day {earliest} to {latest}. Widen the range.")
