@@ -27,7 +27,8 @@ _BEST_FIRST = {
         vip, employment = 'contractor', id""",
 }
 _BEST_CUSTOMER = """
-SELECT * FROM csm_contacts WHERE active ORDER BY is_admin DESC, id IN (SELECT contact_id FROM csm_cases) DESC, id
+SELECT * FROM csm_contacts WHERE active ORDER BY is_admin DESC, id IN (SELECT contact_id FROM csm_cases) DESC,
+    account_id IN (SELECT account_id FROM csm_contracts WHERE state = 'active') DESC, id
 """
 
 

@@ -13,8 +13,8 @@ from mcp import StdioServerParameters
 import workfloor
 from workfloor._cli import main
 from workfloor.harness.clients import launcher
-from workfloor.harness.sandbox import Sandbox
-from workfloor.scenarios.worlds import world_image
+from workfloor.scenarios.worlds import world_image, worlds_of
+from workfloor.servers.registry import COMPANY_SERVERS
 
 COMMAND = (sys.executable, "-P", "-m", "workfloor")
 REPORTS_MODULES = """
@@ -122,7 +122,8 @@ def folder(task, tmp_path):
 @pytest.fixture
 def home(tmp_path, monkeypatch):
     """A home with no sandbox, and with the companies that have been built so far."""
-    world_image(Sandbox().company)
+    for server in COMPANY_SERVERS:
+        world_image(worlds_of(server)[0])
     worlds = Path(os.environ["WORKFLOOR_HOME"], "worlds")
     shutil.copytree(worlds, tmp_path / "home" / "worlds", ignore=shutil.ignore_patterns("store", ".*"))
     monkeypatch.setenv("WORKFLOOR_HOME", str(tmp_path / "home"))

@@ -13,7 +13,7 @@ pytestmark = pytest.mark.usefixtures("home")
 
 
 def comment(text):
-    with Sandbox().visited() as visit:
+    with Sandbox().visited(["itsm"]) as visit:
         ticket = visit.dispatcher.call("itsm_list_incidents").data["items"][0]["id"]
         assert visit.dispatcher.call("itsm_add_comment", {"ticket_id": ticket, "text": text}).ok
 

@@ -146,7 +146,7 @@ def test_serve_and_config_refuse_what_does_not_fit_the_shop(refusal, arguments, 
 
 def test_a_reset_that_names_its_sandbox_wrongly_resets_nothing(cli, refusal):
     call("end_window")
-    assert "'stor'. Choose from: store" in refusal("sandbox", "reset", "--server", "stor")
+    assert "'stor'. Nearest: store" in refusal("sandbox", "reset", "--server", "stor")
     assert "after the subcommand" in refusal("sandbox", *SHOP, "reset")
     assert "--company cannot" in refusal("sandbox", "reset", *SHOP, "--company", "alderwick")
     assert len(cli("sandbox", "log", *SHOP, "--json").json) == 1

@@ -1,16 +1,8 @@
-"""Seeded random calls, drawn from each tool's parameters, by every role."""
+"""Draws arguments for any tool of a company server, from its parameters."""
 
-import random
-
-import pytest
-
-from workfloor.servers.itsm import server
 from workfloor.shared_state import clock
-from workfloor.shared_state.changes import last_change, net, read_changes
-from workfloor.shared_state.itsm import tables as t
 from workfloor.shared_state.schema import TABLES
 
-CALLS = 1500
 ODD_TEXT = (
     *("", " ", "\0", "\ud800", "\x01\x7f", "a\nb\tc", '"', "'; --", "%_\\", "{name} {0}", ":me ?", "*", "^-+()"),
     *("AND OR NOT NEAR(", "summary: x", "\u0301", "\u202eabc", "漢字 ½ ²", "🙂", "ß İ", "KB0000000"),
@@ -25,7 +17,7 @@ WRONG_TYPES = (None, True, -1, 2**63, 1.5, [], [[]], {}, "x" * 3000)
 class Caller:
     """Draws arguments that are mostly sound, and favours the ids that results have shown, so that calls go deep."""
 
-    def __init__(self, state, actor, rng):
+    def __init__(self, server, state, actor, rng):
         self.state, self.rng = state, rng
         self.ids = {
             table.name: [row["id"] for row in state.query(f"SELECT id FROM {table.name} ORDER BY id")][-80:] or ["?"]
@@ -68,37 +60,3 @@ class Caller:
 
     def learn(self, data):
         self.seen += [row["id"] for row in (data, *data.get("items", ())[:2]) if "id" in row]
-
-
-@pytest.mark.parametrize("rules", ["audit", "enforce"])
-@pytest.mark.parametrize("role", ["employee", "agent", "manager", "admin"])
-def test_no_call_finds_a_bug_or_leaves_the_state_unsound(build, state, acting_as, role, rules):
-    person = (
-        build.employee() if role == "employee" else build.staff(role, build.service_desk() if role == "agent" else None)
-    )
-    dispatcher, rng, connection = acting_as(person, rules=rules), random.Random(f"{role} {rules}"), state.connection
-    offered = {tool["name"]: tool["inputSchema"]["properties"] for tool in dispatcher.tools()}
-    tools = [tool for tool in server.tools.values() if tool.name in offered]
-    caller, start, written = Caller(state, person["id"], rng), last_change(connection), set()
-
-    for _ in range(CALLS):
-        tool = rng.choice(tools if rng.random() < 0.97 else list(server.tools.values()))
-        arguments, before = caller.arguments(tool, offered.get(tool.name, ())), last_change(connection)
-        result = dispatcher.call(tool.name, arguments)
-        call = tool.name, arguments
-        assert state.value("SELECT status FROM _calls ORDER BY seq DESC LIMIT 1") != "bug", call
-        assert len(result.text.encode()) <= 10_000, call
-        if last_change(connection) != before:
-            assert result.ok, call
-            assert tool.effect != "reads", call
-            written.add(tool.name)
-        if result.ok:
-            caller.learn(result.data)
-
-    assert len(written) > len([tool for tool in tools if tool.effect != "reads"]) / 3
-    assert state.query("PRAGMA foreign_key_check") == []
-    changes = net(read_changes(connection, after=start))
-    for change in changes:
-        if change.after and (ticket_id := change.after.get("ticket_id")):
-            assert any(state.find(table, id=ticket_id) for table in t.TICKETS)
-    assert all(breach.detail for breach in dispatcher.judge(changes, follow_ups=True))

@@ -1,0 +1,46 @@
+"""Seeded random calls, drawn from each tool's parameters, by every role."""
+
+import random
+
+import pytest
+
+from random_calls import Caller
+from workfloor.harness.sandbox_people import choose_person
+from workfloor.servers.registry import load_server
+from workfloor.shared_state.changes import last_change, net, read_changes
+
+CALLS = 1500
+ROLES = {
+    "itsm": ("employee", "agent", "manager", "admin"),
+    "csm": ("customer", "agent", "manager", "admin"),
+    "hr": ("employee", "line_manager", "agent", "manager", "admin"),
+}
+
+
+@pytest.mark.parametrize("rules", ["audit", "enforce"])
+@pytest.mark.parametrize(("domain", "role"), [(domain, role) for domain in ROLES for role in ROLES[domain]])
+def test_no_call_finds_a_bug_or_leaves_the_state_unsound(domain, state, acting_as, role, rules):
+    server, person = load_server(domain), choose_person(state, domain, role, None)
+    dispatcher, rng, connection = acting_as(person, rules=rules), random.Random(f"{role} {rules}"), state.connection
+    offered = {tool["name"]: tool["inputSchema"]["properties"] for tool in dispatcher.tools()}
+    tools = [tool for tool in server.tools.values() if tool.name in offered]
+    caller, start, written = Caller(server, state, person["id"], rng), last_change(connection), set()
+
+    for _ in range(CALLS):
+        tool = rng.choice(tools if rng.random() < 0.97 else list(server.tools.values()))
+        arguments, before = caller.arguments(tool, offered.get(tool.name, ())), last_change(connection)
+        result = dispatcher.call(tool.name, arguments)
+        call = tool.name, arguments
+        assert state.value("SELECT status FROM _calls ORDER BY seq DESC LIMIT 1") != "bug", call
+        assert len(result.text.encode()) <= 10_000, call
+        if last_change(connection) != before:
+            assert result.ok, call
+            assert tool.effect != "reads", call
+            written.add(tool.name)
+        if result.ok:
+            caller.learn(result.data)
+
+    assert len(written) > len([tool for tool in tools if tool.effect != "reads"]) / 3
+    assert state.query("PRAGMA foreign_key_check") == []
+    changes = net(read_changes(connection, after=start))
+    assert all(breach.detail for breach in dispatcher.judge(changes, follow_ups=True))
