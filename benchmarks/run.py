@@ -13,30 +13,52 @@ import serving
 import store_terms
 
 import workfloor
+from workfloor.servers.registry import COMPANY_SERVERS
 
 ROUNDS = 7
 SERVED_TASKS = 14
 
 
+class _Company:
+    """The measurements of one company server."""
+
+    def __init__(self, domain: str) -> None:
+        self.domain = domain
+        self.task_ids = task_ids = [task.id for task in workfloor.tasks(f"{domain}/*")]
+        self.cpu = episodes.measure(task_ids, ROUNDS)
+        self.scans = sorted(set(episodes.scans(episodes.record(task_ids))))
+        self.ours, self.bare = asyncio.run(serving.measure(task_ids[:: max(1, len(task_ids) // SERVED_TASKS)]))
+
+    def report(self) -> list[bool]:
+        ours, bare, cpu = self.ours, self.bare, self.cpu
+        print(f"\n{self.domain}: {len(self.task_ids)} tasks; {len(ours.starts)} served, with {len(ours.calls)} calls")
+        met = [
+            _ratio("MCP call / echo server's", mean(ours.calls), mean(bare.calls), limit=1.5),
+            _ratio("start to first tool list / echo server's", median(ours.starts), median(bare.starts), limit=1.5),
+            _ratio("episode in memory / its own SQL", cpu["episode"], cpu["sql"], limit=5),
+            _figure("statements that scan a large table", len(self.scans), limit=0),
+            _figure("a server's memory in MB", round(max(ours.memory) / 1e6), limit=150),
+        ]
+        print(f"Episodes a second on one core: {1 / cpu['episode']:.0f}")
+        print(f"The same, planting each task for the first time: {1 / cpu['afresh']:.0f}")
+        for sql, step in self.scans:
+            print(f"{step}: {sql}")
+        return met
+
+
 def main() -> int:
-    task_ids = [task.id for task in workfloor.tasks("itsm/*")]
-    cpu = episodes.measure(task_ids, ROUNDS)
-    scans = sorted(set(episodes.scans(episodes.record(task_ids))))
-    ours, bare = asyncio.run(serving.measure(task_ids[:: max(1, len(task_ids) // SERVED_TASKS)]))
+    companies = [_Company(domain) for domain in COMPANY_SERVERS]
     ran, waited = runner_overhead.measure()
     terms = store_terms.measure()
     imported = imported_tasks.measure(imported_tasks.DATA) if imported_tasks.DATA.is_dir() else None
 
     print(f"Python {platform.python_version()}, SQLite {sqlite3.sqlite_version}, {platform.system()}")
-    print(f"{len(task_ids)} tasks in memory; {len(ours.starts)} served, with {len(ours.calls)} calls\n")
-    run_detail = f"{ran:.1f} s / {waited:.1f} s"
-    met = [
-        _ratio("MCP call / echo server's", mean(ours.calls), mean(bare.calls), limit=1.5),
-        _ratio("start to first tool list / echo server's", median(ours.starts), median(bare.starts), limit=1.5),
-        _ratio("episode in memory / its own SQL", cpu["episode"], cpu["sql"], limit=5),
-        _figure("a run / its model's replies alone", round(ran / waited, 3), limit=1.1, detail=run_detail),
-        _figure("statements that scan a large table", len(scans), limit=0),
-        _figure("a server's memory in MB", round(max(ours.memory) / 1e6), limit=150),
+    met = [each for company in companies for each in company.report()]
+    print()
+    met += [
+        _figure(
+            "a run / its model's replies", round(ran / waited, 3), limit=1.1, detail=f"{ran:.1f} s / {waited:.1f} s"
+        ),
         _ratio("the store: a year / a month", terms.year, terms.month, limit=15),
         _figure("the store: a year's memory in MB", round(terms.year_bytes / 1e6), limit=300),
     ]
@@ -45,17 +67,13 @@ def main() -> int:
             _figure("an imported task's episode in ms", round(imported.usual * 1000, 2), limit=5),
             _ratio("the same: ten times the data / the data", imported.larger, imported.usual, limit=1.25),
         ]
-    print(f"\nEpisodes a second on one core: {1 / cpu['episode']:.0f}")
-    print(f"The same, planting each task for the first time: {1 / cpu['afresh']:.0f}")
-    print(f"Seconds for a month in the store under smart-triage: {terms.month:.2f}")
+    print(f"\nSeconds for a month in the store under smart-triage: {terms.month:.2f}")
     print(f"The same calls, without choosing them: {terms.month_replayed:.2f}")
     print(f"Seconds to build a seed's shop: {terms.build:.1f}")
     if imported:
         print(f"Milliseconds for an imported task's first episode in a process: {imported.first * 1000:.2f}")
     else:
         print("Imported tasks were NOT MEASURED. Set WORKFLOOR_TEST_TAU2 to a checkout of τ²-bench.")
-    for sql, step in scans:
-        print(f"\n{step}: {sql}")
     return 0 if all(met) else 1
 
 
