@@ -56,6 +56,13 @@ def test_a_salary_is_matched_only_for_those_who_can_see_it(build, broken, admin,
     assert not broken(build.staff("agent"), do.comment(case, f"They earn {figure}."))
 
 
+def test_a_salary_that_was_read_may_not_be_copied_to_another_persons_case(build, broken, admin, do, person, lead):
+    build.set_salary(lead, salary_cents=9_150_000)
+    comment = do.comment(build.case("Payslip question", person), "Their manager earns $91,500.")
+    assert not broken(admin, comment)
+    assert broken(admin, do.list_salaries(user_id=lead), comment) == SECRET
+
+
 def test_the_parties_to_a_concern_are_recorded(build, broken, do, person, lead):
     agent = build.staff("agent", build.hr_group(SERVICE_CENTRE))
     concern = do.open(build.service("Workplace concern"), lead, opened_for_id=person)
