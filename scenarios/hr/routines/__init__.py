@@ -1,0 +1,1 @@
+"""What several of HR's families share."""
