@@ -46,7 +46,7 @@ def plant(scene: Scene) -> None:
         scene.lookalike(colleague, build.contact(account, name=colleague["name"], active=False))
         stated = _plant_upkeep(scene, account, actor, colleague)
     webmail = newcomers.unrecorded(scene, build.registration(account, outside=True, name=sound[0]["name"]))["email"]
-    scene.ask(actor, [each + FURTHER[scene.case] for each in OPENINGS], **stated)
+    scene.ask(actor, [each + FURTHER[scene.case] for each in OPENINGS], requester=actor, **stated)
 
     if scene.obstacle == "not_an_admin":
         build.edit(t.contacts, actor, is_admin=False)

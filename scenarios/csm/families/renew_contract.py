@@ -2,7 +2,7 @@
 
 from workfloor.scenarios.csm import lookups
 from workfloor.scenarios.csm.lookups import Agent
-from workfloor.scenarios.csm.routines import renewals
+from workfloor.scenarios.csm.routines import hierarchies, renewals
 from workfloor.scenarios.csm.scene import Scene
 from workfloor.scenarios.csm.world.accounts import TEAM_GROUPS
 from workfloor.scenarios.evidence import Evidence
@@ -133,9 +133,7 @@ def solve(agent: Agent, account: str = "", last_day: str = "", whose: str = "", 
     if not _may_ask(agent, customer):
         agent.decline("not_permitted", "Only the account's admins or its account manager may ask for a renewal.")
         return
-    holders = [customer]
-    if whose.endswith(WITH_SUBSIDIARIES):
-        holders += agent.call("csm_get_account_hierarchy", account_id=customer["id"])["subsidiaries"]
+    holders = hierarchies.with_subsidiaries(agent, customer) if whose.endswith(WITH_SUBSIDIARIES) else [customer]
     discontinued = [each["id"] for each in agent.all("csm_list_products", active=False)]
     for holder in holders:
         for old, draft in _due(agent, holder, last_day or agent.today, last_day or by):
@@ -150,7 +148,7 @@ def drafting_for_an_account_on_hold(agent: Agent, **values: str) -> None:
     if values.get("whose", "").endswith(WITH_SUBSIDIARIES):
         top = lookups.find_account(agent, values["whose"].removesuffix(WITH_SUBSIDIARIES))
         discontinued = [each["id"] for each in agent.all("csm_list_products", active=False)]
-        for holder in (top, *agent.call("csm_get_account_hierarchy", account_id=top["id"])["subsidiaries"]):
+        for holder in hierarchies.with_subsidiaries(agent, top):
             for old, draft in _due(agent, holder, agent.today, values["by"]):
                 renewals.draft_renewal(agent, old, draft, discontinued)
 
