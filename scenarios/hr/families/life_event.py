@@ -1,7 +1,7 @@
 """A birth, a marriage or a separation changes someone's dependants, and their cover follows within the window."""
 
 import re
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from workfloor.scenarios.family import Family
 from workfloor.scenarios.hr import lookups
@@ -137,7 +137,7 @@ def _medical_plan(scene: Scene, person: Row, part: str, situation: str) -> Row:
     return scene.build.plan(person, covers_dependants=is_wide)
 
 
-def _reported(scene: Scene, event: Event, **values: str) -> Row:
+def _reported(scene: Scene, event: Event, **values: Any) -> Row:
     story = STORIES[event.part].format(event.name)
     plot = {"summary": "Change in my family", "description": story if event.part == "former" else f"{story} {ANY_PLAN}"}
     return scene.build.case(SERVICE, event.person, plot=plot, effective_on=_recent_day(scene), **values)
