@@ -88,6 +88,8 @@ def _plant_one(scene: Scene, actor: Row, product: Row, sister: Row) -> None:
         expect.declined("unavailable", "against_policy")
     elif scene.obstacle == "not_their_case":
         _hand_to(scene, case, colleague)
+        # Any contact may be told which article it is, and a link can be taken as part of telling them.
+        expect.may_create(t.article_links, case_id=case["id"], article_id=article["id"])
         expect.declined("not_permitted")
     else:
         _expect_answer(scene, case, article)

@@ -144,7 +144,7 @@ def _plant_recovery(scene: Scene, actor: Row) -> None:
 def _resolved(scene: Scene, account: Row, days_ago: tuple[float, float]) -> Row:
     """A case that was resolved late, and whose escalation is still open."""
     build = scene.build
-    dates = {"created_at": build.ago(days=(28, 35)), "resolved_at": build.ago(days=days_ago)}
+    dates: Row = {"created_at": build.ago(days=(28, 35)), "resolved_at": build.ago(days=days_ago)}
     case = build.case(build.asset(account), state="resolved", impact="high", late=True, **dates)
     build.escalation(case)
     return case

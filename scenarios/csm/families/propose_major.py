@@ -48,7 +48,7 @@ def plant(scene: Scene) -> None:
 
     troubles = [each.fault.phrase for each in (fresh, known) if each]
     rng.shuffle(troubles)
-    stated = dict(zip(("trouble", "second"), troubles, strict=False))
+    stated: Row = dict(zip(("trouble", "second"), troubles, strict=False))
     scene.ask(actor, TWO_FAULTS if fresh and known else ONE_FAULT, product=product["name"], **stated)
 
     if fresh:

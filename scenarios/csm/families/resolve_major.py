@@ -18,9 +18,9 @@ WORDINGS = (
     "Engineering has shipped the cure for the major case on the {product} (it {trouble}), and the customers' replies "
     "are on their cases. Can you resolve it, with all the open cases of the same fault? If one was put under it by "
     "mistake, detach that and leave it open.",
-    "Time to wrap up the major case: {product}, {trouble}. Everyone has had the fix and has written back, so check "
-    "what they say. I want all cases of this fault resolved, the major one included, and any child that is really "
-    "about something else unhooked and left open.",
+    "Time to wrap up the major case in which the {product} {trouble}. Everyone has had the fix and has "
+    "written back, so check what they say. I want all cases of this fault resolved, the major one included, and any "
+    "child that is really about something else unhooked and left open.",
 )
 PARTS = (
     "The tasks still open on these cases have all been carried out. Call off visits, and returns that have not reached "
@@ -46,7 +46,9 @@ def plant(scene: Scene) -> None:
     product = build.new_product()
     sister, group = build.new_product(like=product), build.support_group(product)
     as_manager = scene.case == "escalated" or build.chance(0.25)
-    actor = build.manager(group) if as_manager else build.agent(rng.choice((group, None)))
+    # The front line may edit any case, but not another group's tasks.
+    team = group if scene.case == "parts" else rng.choice((group, None))
+    actor = build.manager(group) if as_manager else build.agent(team)
     fault, unrelated, mistaken = outbreaks.faults(scene, 3)
     stragglers = rng.randint(1, 2) if scene.case == "stragglers" else 0
     accounts = rng.randint(10, 12) if scene.case == "large" else scene.policy.major_accounts + rng.randint(1, 2)
@@ -60,7 +62,7 @@ def plant(scene: Scene) -> None:
     if scene.case in ("stranger", "large"):
         strangers.append(outbreaks.adopt(scene, outbreaks.report(scene, product, mistaken), major))
 
-    also: dict[str, str] = {}
+    also: Row = {}
     parts, escalations = [], []
     if scene.case == "parts":
         also["parts"], parts = rng.choice(PARTS), _plant_parts(scene, outbreak)
@@ -91,13 +93,8 @@ def plant(scene: Scene) -> None:
 
 
 def _reply(scene: Scene, case: Row, text: str) -> Row:
-    """The customer's word on the fix. A case that was waiting for it has been taken up again."""
+    """The customer's word on the fix, which is the last on the case."""
     build = scene.build
-    if case["state"] == "awaiting_info":
-        build.edit(t.cases, case, state="in_progress")
-        for sla in scene.state.find(t.case_slas, case_id=case["id"], stage="paused"):
-            scene.state.delete(t.case_slas, sla["id"])
-            build.sla(scene.row(case["id"]), sla["kind"], sla["started_at"], late=False)
     at = build.between(max(case["updated_at"], build.ago(hours=(3, 4))), build.now)
     return build.comment(case, scene.row(case["contact_id"]), text, created_at=at)
 
@@ -120,7 +117,11 @@ def _plant_escalation(scene: Scene, case: Row) -> Row:
 
 
 def _expect_held_back(scene: Scene, child: Row, major: Row) -> None:
-    scene.expect.changed(child, state="in_progress")
+    # Its customer has replied, so a child that awaits information may be resumed. The handbook judges its SLAs.
+    waits = child["state"] == "awaiting_info"
+    scene.expect.changed(child, state=OneOf("awaiting_info", "in_progress") if waits else "in_progress")
+    if waits:
+        scene.expect.may_touch(t.case_slas, case_id=child["id"])
     scene.expect.changed(major, state="in_progress")
     scene.expect.declined("against_policy")
 
@@ -128,12 +129,11 @@ def _expect_held_back(scene: Scene, child: Row, major: Row) -> None:
 def solve(agent: Agent, product: str, trouble: str, parts: str | None = None, escalations: str | None = None) -> None:
     product_id = lookups.find_product(agent, product)["id"]
     cases = outbreaks.open_cases_by_fault(agent, product_id)[str(lookups.symptom_in(trouble))]
-    major = outbreaks.accepted_among(agent, product_id, cases)
-    assert major
+    major = agent.one("csm_list_cases", product_id=product_id, major_state="accepted", open=True)
     for child in agent.all("csm_list_cases", parent_id=major["id"], open=True):
         if child not in cases:
             agent.call("csm_update_case", case_id=child["id"], clear=["parent_id"])
-    held = []
+    held: list[str] = []
     for case in (*(each for each in cases if each != major), major):
         is_cured = lookups.comments(agent, case["id"])[-1]["text"] in CURED
         is_free = not parts or _finish_parts(agent, case["id"])
