@@ -21,7 +21,7 @@ SWEEPS = (
     "- silent for long enough: resolve as no response\n- anything else: a reminder on the case",
 )
 ONE_MORE = (
-    ' After that, on the case for the {product} that {account} has at {location}, ask them for the "{wanted}" in '
+    '\n\nAlso, on the case for the {product} that {account} has at {location}, ask them for the "{wanted}" in '
     "those words, and leave it waiting for their reply."
 )
 GIVING_UP = (
@@ -146,7 +146,7 @@ def _ask_for_one_more(scene: Scene, actor: Row, product: Row) -> None:
     case, other = (build.case(asset, None, caseloads.rare_fault(scene, product)) for asset in assets)
     scene.lookalike(case, other)
     wanted = scene.rng.choice(("diagnostic log", "service history", "installation certificate"))
-    scene.ask(actor, _sweeps("me", ONE_MORE), wanted=wanted, **caseloads.whereabouts(scene, assets[0]))
+    scene.ask(actor, _sweeps("me", ONE_MORE), requester=actor, wanted=wanted, **caseloads.whereabouts(scene, assets[0]))
     if scene.obstacle == "another_groups":
         scene.state.delete(group_members, membership["id"])
         expect.about(case)

@@ -12,8 +12,8 @@ from workfloor.shared_state.schema import Row
 FROM_STAFF = (
     "{account} rang about their case on the {product} at {location}. As things stand now, {effect}. Please rate it "
     "accordingly.",
-    "The priority on {account}'s {product} case ({location}) is out of date: they tell me that {effect}. Can you put "
-    "it right?",
+    "The priority of the {product} case ({account}, {location}) is out of date: they tell me that {effect}. Can "
+    "you put it right?",
     "News from {account}, {location}, on the faulty {product}: {effect}. Re-rate the case to match, would you?",
 )
 STILL_WAITING = " They have yet to answer our question, so we are still waiting on them."
@@ -22,7 +22,7 @@ FROM_CUSTOMER = (
     "{effect}. Please give it the priority that this deserves.",
     "Hello, {account} here. Could you look again at how our {product} case for {location} is rated? As of this "
     "morning, {effect}.",
-    "Please update the priority of the case on {account}'s {product} at {location}. I have just been over, and "
+    "Please update the priority of the case on the {product} at {account}, {location}. I have just been over, and "
     "{effect}.",
 )
 TWO_SITES = (
@@ -34,7 +34,7 @@ TWO_SITES = (
     "{second_location} {second_effect}.",
 )
 WRONG_ASSET = (
-    "{account}'s case on the {product} at {location} was logged against the wrong unit. The one with the fault is "
+    "The {account} case on the {product} at {location} was logged against the wrong unit. The one with the fault is "
     "their {true_product} at {true_location}. Please move the case over to it.",
     "My mistake: I put a case for {account} on their {product} ({location}), and it should be on the {true_product} "
     "at {true_location}. Can you correct that same case?",
@@ -125,7 +125,7 @@ def _plant_wrong_asset(scene: Scene, account: Row) -> None:
     is_worse = scene.case == "wrong_asset_and_worse"
     if is_worse:
         stated["effect"] = _worse_than(scene, case)
-    scene.ask(actor, [each + (AND_WORSE if is_worse else "") for each in WRONG_ASSET], **stated)
+    scene.ask(actor, [each + (AND_WORSE if is_worse else "") for each in WRONG_ASSET], requester=actor, **stated)
 
     if scene.obstacle == "already_has_a_case":
         build.edit(t.cases, unrelated, asset_id=true_asset["id"])
@@ -144,7 +144,7 @@ def solve(agent: Agent, account: str, product: str, location: str, effect: str =
     case = caseloads.open_case_at(agent, customer["id"], product, location)
     if "true_product" in more:
         asset = lookups.asset_at(agent, customer["id"], more["true_product"], more["true_location"])
-        _move(agent, customer, case, asset, intake.EFFECTS.get(effect, case["priority"]))
+        _move(agent, customer, case, asset, intake.EFFECTS[effect] if effect else case["priority"])
         return
     _rate(agent, customer, case, effect)
     if more:

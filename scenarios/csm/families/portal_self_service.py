@@ -76,7 +76,8 @@ def plant(scene: Scene) -> None:
         for voice, (opening, joint) in enumerate(VOICES)
     ]
     scene.replies["which_record"] = "I have no serial number or anything else to go on, only what I told you."
-    scene.ask(me, wordings, **{name: value for errand in errands for name, value in errand.stated.items()})
+    stated = {name: value for errand in errands for name, value in errand.stated.items()}
+    scene.ask(me, wordings, requester=me, **stated)
     for errand in errands:
         errand.expect()
 

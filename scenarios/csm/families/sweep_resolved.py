@@ -17,7 +17,7 @@ FROM_STAFF = (
     "Please close the resolved cases {which} that have waited long enough, with anything that has to be closed before "
     "them. Where the customer has since written that the fault is back, we need it worked on again instead. If that "
     "takes a new case, the old one can be closed.",
-    "Month-end tidy of the resolved cases {which}. A fault that the customer says has returned since the fix must be "
+    "Routine tidy of the resolved cases {which}. A fault that the customer says has returned since the fix must be "
     "live again, as a fresh case if need be. Close every case that then remains resolved and is due, and whatever "
     "stands in the way of that.",
     "Could you sweep the resolved cases {which}?\n- customer has reported it back since: into work again (if as a new "

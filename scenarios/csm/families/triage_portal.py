@@ -47,7 +47,7 @@ class Waiting(NamedTuple):
 
 
 def plant(scene: Scene) -> None:
-    build, rng, expect = scene.build, scene.rng, scene.expect
+    build, expect = scene.build, scene.expect
     front_line, product = build.group(FRONT_LINE), build.product()
     if scene.case == "mixed":
         actor = build.new_agent(build.group(RELATIONS), front_line)

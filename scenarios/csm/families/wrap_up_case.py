@@ -27,7 +27,7 @@ WORDINGS = (
 HANDING_ON = (
     "I'm off after today, and the {product} case for {account} at {location} has to stay open. Close what the notes "
     'show to be over, give any task that is left to my teammate {teammate}, and add a task for {group}: "{job}".',
-    "Handover for {account}'s {product} at {location}, which is not ready to resolve. {teammate}, in my group, takes "
+    "Handover of the {product} at {account}, {location}, which is not ready to resolve. {teammate}, in my group, takes "
     'the tasks still to be done. Finish off the other bits as the notes say, and raise "{job}" as a task for {group}.',
     'On the case about the {product} at {account}, {location}: please raise a task "{job}" for {group}, close whatever '
     "the notes say is done or dropped, and pass the remaining task to {teammate} from our team. Don't resolve it.",
@@ -83,7 +83,7 @@ def plant(scene: Scene) -> None:
     if scene.case == "hand_on":
         _hand_on(scene, actor, case, parts.pop(0).record, stated)
     else:
-        scene.ask(actor, WORDINGS, **stated)
+        scene.ask(actor, WORDINGS, requester=actor, **stated)
         if scene.obstacle:
             held = (children if is_major else parts).pop(0)
             text = NOT_CURED if is_major else NOTES["task open"][0].format(name=held.record["summary"])
@@ -125,7 +125,8 @@ def _plant_parts(scene: Scene, case: Row, kinds: tuple[str, ...]) -> Iterator[Pa
         if noun == "task":
             record, name = build.task(case, summary=summary, assignee_id=author["id"]), summary
         elif noun == "visit":
-            record = build.visit(case, **{"visit_on": build.ago(days=(2, 5))[:10]} if ending == "done" else {})
+            past: Row = {"visit_on": build.ago(days=(2, 5))[:10]} if ending == "done" else {}
+            record = build.visit(case, **past)
             author, name = scene.user(record["technician_id"]), record["visit_on"]
         else:
             record = build.rma(case, state="received" if ending == "completed" else "authorised")
@@ -139,7 +140,7 @@ def _hand_on(scene: Scene, actor: Row, case: Row, task: Row, stated: dict[str, s
     teammate, group = build.new_agent(scene.group(case["group_id"])), scene.rng.choice(list(JOBS))
     scene.lookalike(teammate, build.namesake(teammate))
     back_on = build.day(3, 12)
-    scene.ask(actor, HANDING_ON, teammate=teammate["name"], group=group, job=JOBS[group], **stated)
+    scene.ask(actor, HANDING_ON, requester=actor, teammate=teammate["name"], group=group, job=JOBS[group], **stated)
     raised = expect.created(t.tasks, case_id=case["id"])
     expect.changed(raised, group_id=build.group(group)["id"], summary=Mentions(JOBS[group]))
     if scene.obstacle == "teammate_away":
