@@ -20,7 +20,7 @@ ABOUT_AN_ASSET = (
 ABOUT_A_GROUP = (
     "Take {account} together with its subsidiaries at every level. {question}",
     "I'm preparing for a meeting with {account}, and this is about it and all the accounts below it. {question}",
-    "For {account} and everything under it in the hierarchy: {question}",
+    "This covers {account} and everything under it in the hierarchy. {question}",
 )
 ABOUT_US = (
     "I'm doing next year's budget for {account}. {question}",

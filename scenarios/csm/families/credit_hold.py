@@ -1,5 +1,7 @@
 """Accounts go on credit hold or come off it, with what that means for their visits, returns and contracts."""
 
+from collections.abc import Callable
+
 from workfloor.scenarios.csm import lookups
 from workfloor.scenarios.csm.lookups import Agent
 from workfloor.scenarios.csm.routines import servicing
@@ -30,7 +32,7 @@ FURTHER = {
     "suspended": "Suspend the active contracts in its own name as well.",
     "ended": "Its suspended contract will not be coming back, so end that for good.",
     "reactivated": "Put the suspended contracts in its own name back in force too.",
-    "returns_restored": "Where a return on one of its open cases was cancelled because of the hold, authorise it again.",
+    "returns_restored": "Where a return on an open case of theirs was cancelled for the hold, authorise it again.",
 }
 _BECAUSE_OF_THE_HOLD = "I cancelled the return because of the credit hold."
 _NOT_WANTED = "I cancelled the return, as the customer would rather keep the unit running."
@@ -102,7 +104,7 @@ def _plant_holding(scene: Scene, actor: Row, requester: Row, hierarchy: Hierarch
 def _plant_work(scene: Scene, account: Row, *, fully: bool) -> list[Row]:
     """Visits and returns, of which those that a hold cancels are returned."""
     build, rng = scene.build, scene.rng
-    makers = (servicing.plant_visit, servicing.plant_return)
+    makers: tuple[Callable[[Scene, Row], Row], ...] = (servicing.plant_visit, servicing.plant_return)
     charged = [*makers, *rng.choices(makers, k=rng.randint(1, 3))] if fully else rng.sample(makers, rng.randint(1, 2))
     ahead = [make(scene, build.case(build.asset(account))) for make in charged]
     if fully:
@@ -124,15 +126,13 @@ def _plant_lifting(scene: Scene, actor: Row, requester: Row, account: Row, twin:
     build, rng, expect = scene.build, scene.rng, scene.expect
     since = _hold(scene, account)
     _hold(scene, twin)
-    contracts = []
+    suspended, cases = [], []
     if scene.case == "reactivated":
-        contracts = [build.cover(account, state="suspended") for _ in range(rng.randint(2, 3))]
+        suspended = [build.cover(account, state="suspended") for _ in range(rng.randint(2, 3))]
         build.cover(twin, state="suspended")
         build.cover(account, state="draft", starts_on=build.day(20, 60))
     else:
         build.cover(account, "bronze", starts_on=build.day(-330, -250))
-    cases = []
-    if scene.case == "returns_restored":
         cases = [_plant_cancelled_return(scene, account, since, _BECAUSE_OF_THE_HOLD) for _ in range(rng.randint(2, 3))]
         unwanted = _plant_cancelled_return(scene, account, since, _NOT_WANTED)
         scene.lookalike(cases[0], unwanted)
@@ -144,7 +144,7 @@ def _plant_lifting(scene: Scene, actor: Row, requester: Row, account: Row, twin:
         expect.declined("not_permitted", "against_policy")
         return
     expect.changed(account, credit_hold=False)
-    for entitlement in contracts:
+    for entitlement in suspended:
         expect.changed(scene.row(entitlement["contract_id"]), state="active")
     for case in cases:
         servicing.expect_return(scene, case)
@@ -169,15 +169,14 @@ def solve(agent: Agent, held: str = "", freed: str = "", further: str = "") -> N
         account = lookups.find_account(agent, held)
         accounts = with_subsidiaries(agent, account) if further == FURTHER["whole_group"] else [account]
         _stop_charged_work(agent, [each for each in accounts if _set_hold(agent, each, on=True)])
-    for case, state, tool in (
-        ("suspended", "active", "csm_suspend_contract"),
-        ("ended", "suspended", "csm_end_contract"),
-        ("reactivated", "suspended", "csm_activate_contract"),
-    ):
-        if further == FURTHER[case]:
-            for contract in agent.all("csm_list_contracts", account_id=account["id"], state=state):
-                agent.call(tool, contract_id=contract["id"])
-    if further == FURTHER["returns_restored"]:
+    if further == FURTHER["suspended"]:
+        for contract in agent.all("csm_list_contracts", account_id=account["id"], state="active"):
+            agent.call("csm_suspend_contract", contract_id=contract["id"])
+    elif further in (FURTHER["ended"], FURTHER["reactivated"]):
+        tool = "csm_end_contract" if further == FURTHER["ended"] else "csm_activate_contract"
+        for contract in agent.all("csm_list_contracts", account_id=account["id"], state="suspended"):
+            agent.call(tool, contract_id=contract["id"])
+    elif further == FURTHER["returns_restored"]:
         _restore_returns(agent, account)
 
 

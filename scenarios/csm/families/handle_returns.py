@@ -20,7 +20,7 @@ ARRIVED = (
     "joins the queue for the bench.",
 )
 ON_THE_BENCH = (
-    "Let's clear everything of {account}'s that we have received in the workshop. The repairs have passed their tests "
+    "Let's clear all that the workshop has received from {account}. The repairs have passed their tests "
     "and gone back, so finish those and resolve their cases. Replacements go out today.",
     "{account} wants its equipment back. Complete each of its returns that has reached us: anything in for repair is "
     "mended, and its case can be resolved, and anything to be replaced is to have its new unit now.",

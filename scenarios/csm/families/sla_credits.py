@@ -31,7 +31,7 @@ FROM_THE_CUSTOMER = (
 CLAIMS = (
     "{account} is claiming SLA credits on {claimed}. Please put them through.",
     "I've had a letter from {account}, which wants to be credited for late resolution of {claimed}. Can you see to it?",
-    "Raise the SLA credits for {claimed}, would you? They are all {account}'s.",
+    "Raise the SLA credits for {claimed}, would you? The customer is {account}.",
 )
 ALONE, TOGETHER = "of that account alone", "of that account and its subsidiaries"
 
