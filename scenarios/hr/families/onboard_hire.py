@@ -21,8 +21,8 @@ from workfloor.shared_state.schema import Row
 WORDINGS = (
     "Good news on hiring for my team. Please do everything that HR does for a new starter, or whatever is left of it "
     "if a colleague has begun. Email addresses have to be exactly as below.\n{starters}",
-    "Joining us from outside, and reporting to me:\n{starters}\nCould you get us ready? Use each email address as it "
-    "stands. If anyone is half entered already, just finish the job.",
+    "Joining us from outside, and reporting to me:\n{starters}\nCould you do the whole new starter set-up? Use each "
+    "email address as it stands. If anyone is half entered already, just finish the job.",
     "New starter form, for my own team.\n{starters}\nPlease set up in full, keeping whatever has been keyed in so far. "
     "No other email address will do, as the offer letter quotes it.",
 )
