@@ -105,7 +105,7 @@ SETS = {
 def plant(scene: Scene) -> None:
     build, rng, expect = scene.build, scene.rng, scene.expect
     queue, kinds = new_queue(scene), SETS[scene.case]
-    actor = rng.choice((*queue.advisers, build.new_staff("manager", queue.group)))
+    actor = queue.advisers[0] if build.chance(0.7) else build.new_staff("manager", queue.group)
     work = []
     for kind, topic in zip(kinds, rng.sample(TOPICS, len(kinds)), strict=True):
         subject = build.person()

@@ -12,9 +12,9 @@ WORDINGS = (
     "Please review the cases {which} that are suspended awaiting the employee. Cancel those that we may give up on or "
     "that are no longer wanted, and chase the other silent ones in a comment, unless that was done today. Nothing "
     "should stay suspended without cause, but don't work any of them further.",
-    "A lot {which} is stuck waiting on employees. Where they have come back to us, get the case moving again and leave "
-    "it for its assignee, or cancel it if they have dropped the matter. Of the silent ones, cancel what the handbook "
-    "lets us, and give the rest today's reminder by comment if they haven't had it.",
+    "Many cases {which} are stuck waiting on employees. Where they have come back to us, get the case moving again and "
+    "leave it for its assignee, or cancel it if they have dropped the matter. Of the silent ones, cancel what the "
+    "handbook lets us, and give the rest today's reminder by comment if they haven't had it.",
     "Weekly tidy of the awaiting-employee cases {which}: I want the withdrawn ones and those chased often enough "
     "cancelled, a chaser on any other that is still silent (one a day at most), and the remainder off suspension. No "
     "need to answer the questions themselves.",
@@ -52,7 +52,7 @@ def plant(scene: Scene) -> None:
     held = [_held(scene, kind, adviser if by_adviser else rng.choice(queue.advisers)) for kind in kinds]
     scene.lookalike(held[0], _held(scene, "exhausted", colleague if by_adviser else None))
     _held(scene, "exhausted", adviser, "awaiting_third_party")
-    which = "with {adviser}" if by_adviser else "in {queue}"
+    which = "assigned to {adviser}" if by_adviser else "in {queue}"
     stated = {"adviser": adviser["name"]} if by_adviser else {"queue": queue.group["name"]}
     wordings = [wording.replace("{which}", which) for wording in WORDINGS]
     if scene.case == "named":

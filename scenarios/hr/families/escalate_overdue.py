@@ -1,10 +1,12 @@
 """Cases that are far enough past their due day are escalated, announced, and at times given to someone new."""
 
+from typing import Any
+
 from workfloor.scenarios.company.lookups import find_group, my_group_ids
 from workfloor.scenarios.family import Family
 from workfloor.scenarios.hr import lookups
 from workfloor.scenarios.hr.lookups import Agent
-from workfloor.scenarios.hr.routines.case_queues import ELSEWHERE, QUESTIONS, anyone_fit, cases_in, new_queue
+from workfloor.scenarios.hr.routines.case_queues import QUESTIONS, anyone_fit, cases_in, new_queue
 from workfloor.scenarios.hr.scene import Scene
 from workfloor.shared_state.company.tables import group_members
 from workfloor.shared_state.hr import queries
@@ -62,7 +64,7 @@ def plant(scene: Scene) -> None:
         _case(scene, rng.choice(owners), is_late=False),
         _case(scene, adviser, is_late=True, state="suspended"),
     ]
-    elsewhere = _case(scene, colleague, is_late=True) if by_adviser else _case(scene, None, True, service=ELSEWHERE)
+    elsewhere = _case(scene, colleague, is_late=True) if by_adviser else _case(scene, None, True, group_id=centre["id"])
     scene.lookalike(late[0], elsewhere)
     if scene.case == "reassigned":
         membership = build.join(centre, actor)
@@ -95,18 +97,18 @@ def _second_line(scene: Scene) -> Row:
     return group
 
 
-def _case(scene: Scene, adviser: Row | None, is_late: bool, state: str = "", service: str = "") -> Row:
+def _case(scene: Scene, adviser: Row | None, is_late: bool, state: str = "", **values: Any) -> Row:
     """A case whose due day follows from its opening, and is close to the limit on one side or the other."""
     build, rng = scene.build, scene.rng
-    offer, subject = build.service(service or rng.choice(QUESTIONS)), build.employee()
+    offer, subject = build.service(rng.choice(QUESTIONS)), build.employee()
     limit = scene.in_days(-scene.policy.escalate_after_days)
     days = map(scene.in_days, range(-25, 0))
     due = {day: due_day(scene.state, offer, subject["id"], day) for day in days}
     fitting = [day for day in due if (due[day] <= limit) == is_late]
     opened_on = rng.choice(fitting[-6:] if is_late else fitting[:2])
     state = state or ("in_progress" if adviser else "ready")
-    assignee_id = adviser["id"] if adviser else None
-    case = build.case(offer, subject, state, assignee_id=assignee_id, created_at=build.during(opened_on))
+    drawn: Row = {"assignee_id": adviser["id"] if adviser else None, "created_at": build.during(opened_on)}
+    case = build.case(offer, subject, state, **drawn | values)
     if state == "suspended":
         build.note(case, text=build.say("awaiting_employee"), created_at=case["suspended_at"])
     return case
