@@ -6,7 +6,7 @@ from workfloor.scenarios.family import Family
 from workfloor.scenarios.hr import lookups
 from workfloor.scenarios.hr.lookups import Agent
 from workfloor.scenarios.hr.routines.allowances import expect_balance, open_balance
-from workfloor.scenarios.hr.routines.item_lists import read_items, write_items
+from workfloor.scenarios.hr.routines.bullets import bulleted, read_bullets
 from workfloor.scenarios.hr.scene import Scene
 from workfloor.shared_state import clock
 from workfloor.shared_state.company.tables import holidays
@@ -110,7 +110,7 @@ def _plant_several(scene: Scene, actor: Row, person: Row) -> None:
     at_risk = rng.choice(spells)
     begins = clock.shift_day(at_risk["last"], 1)
     freeze = build.freeze(person["department_id"], begins, clock.shift_day(begins, 5))
-    scene.ask(actor, SEVERAL, requester=person, spells=write_items(SPELL, spells))
+    scene.ask(actor, SEVERAL, requester=person, spells=bulleted(map(SPELL.format_map, spells)))
 
     if scene.obstacle == "frozen":
         build.edit(t.leave_freezes, freeze, starts_on=at_risk["last"])
@@ -163,8 +163,8 @@ def _plant_new_year(scene: Scene, actor: Row, person: Row) -> None:
 def solve(agent: Agent, spells: str = "", occasion: str = "", first: str = "", last: str = "", count: str = "") -> None:
     person = lookups.get_user(agent, agent.requester)
     if spells:
-        for spell in read_items(SPELL, spells):
-            _book(agent, person, **spell)
+        for _, spell in read_bullets(spells, [SPELL]):
+            _book(agent, person, spell["kind"], spell["first"], spell["last"])
         return
     if occasion:
         old = agent.one("hr_list_leave_requests", lambda each: occasion in (each["note"] or ""), user_id=person["id"])

@@ -6,7 +6,7 @@ from workfloor.scenarios.family import Family
 from workfloor.scenarios.hr import lookups
 from workfloor.scenarios.hr.lookups import Agent
 from workfloor.scenarios.hr.routines.allowances import expect_balance, open_balance
-from workfloor.scenarios.hr.routines.item_lists import read_items, write_items
+from workfloor.scenarios.hr.routines.bullets import bulleted, read_bullets
 from workfloor.scenarios.hr.scene import Scene
 from workfloor.scenarios.hr.world.people import HR_DEPARTMENT
 from workfloor.shared_state.company.tables import departments, users
@@ -124,7 +124,7 @@ def _plant_named(scene: Scene) -> None:
     olds = [_last_year(scene, person, days + rng.randint(0, 3)) for person, days in zip(people, asked, strict=True)]
     scene.lookalike(olds[0], _last_year(scene, build.namesake(people[0]), asked[0]))
     lines = [{"name": person["name"], "days": days} for person, days in zip(people, asked, strict=True)]
-    scene.ask(actor, FOR_SOME, requester=lead, asked=write_items(ASKED, rng.sample(lines, len(lines))))
+    scene.ask(actor, FOR_SOME, requester=lead, asked=bulleted(map(ASKED.format_map, rng.sample(lines, len(lines)))))
 
     if scene.obstacle == "nothing_left":
         emptied = olds.pop()
@@ -144,7 +144,7 @@ def _expect_adjustment(scene: Scene, balance_id: str | NewRow, days: int) -> Non
 def solve(agent: Agent, lead: str = "", department: str = "", asked: str = "") -> None:
     manager_id = find_person(agent, lead, department)["id"] if lead else agent.requester
     team = agent.all("hr_list_users", manager_id=manager_id, active=True)
-    wanted = {each["name"]: int(each["days"]) for each in read_items(ASKED, asked)}
+    wanted = {each["name"]: int(each["days"]) for _, each in read_bullets(asked, [ASKED])}
     year, type_id = int(agent.today[:4]), lookups.recall_one(agent, "hr_list_leave_types", kind="annual")["id"]
     balances = agent.all("hr_list_leave_balances", manager_id=manager_id, type_id=type_id)
     held = {(each["user_id"], each["year"]): each for each in balances}

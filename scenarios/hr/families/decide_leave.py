@@ -50,7 +50,7 @@ def plant(scene: Scene) -> None:
 
     rest, unfitting = KEEP if scene.case == "other_dates" else REJECT, []
     wordings: tuple[str, ...] = APPROVING
-    stated = {}
+    stated: Row = {}
     if scene.case != "all_fit":
         order = LONGEST_SERVING if scene.case == "longest_serving" else FIRST_COME
         winner, *unfitting = calendar.contested_week(scene, team, contested, by_service=order == LONGEST_SERVING)
@@ -64,7 +64,8 @@ def plant(scene: Scene) -> None:
         ending, more = HANDING_OVER if scene.case == "hand_over" else REPLACING, _own_leave(scene, actor, own_week)
     else:
         ending, more = "", {}
-    scene.ask(actor, [each + ending for each in wordings], **stated, **more)
+    stated |= more
+    scene.ask(actor, [each + ending for each in wordings], **stated)
 
     if scene.obstacle == "team_full":
         build.edit(t.leave_requests, called_off, state="approved")
@@ -93,7 +94,7 @@ def _stand_in(scene: Scene, actor: Row, days: list[str]) -> dict[str, str]:
 
 def _own_leave(scene: Scene, actor: Row, days: list[str]) -> dict[str, str]:
     build, expect = scene.build, scene.expect
-    period = {"starts_on": days[scene.rng.randint(0, 1)], "ends_on": days[-1]}
+    period: Row = {"starts_on": days[scene.rng.randint(0, 1)], "ends_on": days[-1]}
     build.leave(actor, "annual", **period)
     build.leave(actor, "annual", clock.shift_day(days[0], -14), 2, "cancelled")
     cover = build.lead(department_id=actor["department_id"])

@@ -4,7 +4,7 @@ from workfloor.scenarios.company.lookups import find_people
 from workfloor.scenarios.family import Family
 from workfloor.scenarios.hr import lookups
 from workfloor.scenarios.hr.lookups import Agent
-from workfloor.scenarios.hr.routines.item_lists import read_items, write_items
+from workfloor.scenarios.hr.routines.bullets import bulleted, read_bullets
 from workfloor.scenarios.hr.scene import Scene
 from workfloor.shared_state import clock
 from workfloor.shared_state.company.tables import users
@@ -55,7 +55,9 @@ def plant(scene: Scene) -> None:
     scene.lookalike(twinned, namesake)
     spells = {situation: _fall_ill(scene, person, situation) for situation, person in people.items()}
     absences = [{"name": people[situation]["name"], **_told(scene, days)} for situation, days in spells.items()]
-    scene.ask(actor, REPORTED, requester=lead, absences=write_items(ABSENCE, rng.sample(absences, len(absences))))
+    scene.ask(
+        actor, REPORTED, requester=lead, absences=bulleted(map(ABSENCE.format_map, rng.sample(absences, len(absences))))
+    )
 
     if scene.obstacle == "not_their_report":
         build.edit(users, stranger, manager_id=namesake["manager_id"], department_id=namesake["department_id"])
@@ -144,7 +146,7 @@ def _expect_sickness(scene: Scene, person: Row, days: Spell, *, by_staff: bool) 
 def solve(agent: Agent, absences: str = "", first: str = "", last: str = "", condition: str = "") -> None:
     if not absences:
         _record(agent, lookups.get_user(agent, agent.requester), first, last)
-    for absence in read_items(ABSENCE, absences):
+    for _, absence in read_bullets(absences, [ABSENCE]):
         reports = [each for each in find_people(agent, absence["name"]) if each["manager_id"] == agent.requester]
         if reports:
             _record(agent, reports[0], absence["first"], absence["last"])

@@ -6,7 +6,7 @@ from workfloor.scenarios.evidence import NewRow
 from workfloor.scenarios.family import Family
 from workfloor.scenarios.hr import lookups
 from workfloor.scenarios.hr.lookups import Agent
-from workfloor.scenarios.hr.routines.item_lists import read_items, write_items
+from workfloor.scenarios.hr.routines.bullets import bulleted, read_bullets
 from workfloor.scenarios.hr.scene import Scene
 from workfloor.scenarios.matchers import Mentions, OneOf
 from workfloor.shared_state.company.tables import users
@@ -48,13 +48,13 @@ def plant(scene: Scene) -> None:
     if scene.case in ("own_request", "home_working", "manager_asks"):
         _plant_request(scene)
         return
-    site_id, stated = build.site()["id"], {}
+    stated: Row = {}
     if scene.case != "wrap_up":
         stated["advice"] = _plant_clinic(scene)
     if scene.case == "clinic":
         scene.ask(_governor(scene), CLINIC, **stated)
         return
-    finished, further, stated["earlier"] = _plant_earlier(scene, site_id)
+    finished, further, stated["earlier"] = _plant_earlier(scene)
     if scene.case == "wrap_up":
         scene.ask(build.staff("agent", scene.group(finished[0]["group_id"])), WRAPPING_UP, **stated)
     else:
@@ -89,7 +89,7 @@ def _plant_request(scene: Scene) -> None:
     # A delegate decides approvals, and does not take the line manager's tasks.
     build.delegation(lead)
     advice = [_advice(scene, each, AT_HOME if at_home else build.plot(SERVICE, each)) for each in people]
-    lines = write_items(ADVICE, scene.rng.sample(advice, len(advice)))
+    lines = bulleted(map(ADVICE.format_map, scene.rng.sample(advice, len(advice))))
     scene.ask(_governor(scene), MOVING_HOME if at_home else ASKING, requester=asker, advice=lines)
 
     if scene.obstacle == "not_their_report":
@@ -118,13 +118,13 @@ def _plant_clinic(scene: Scene) -> str:
             build.note(case, text="We are waiting for occupational health's report.", created_at=case["suspended_at"])
             scene.expect.changed(case, state=OneOf(*WORKABLE_CASE), suspend_reason=None)
         _expect_record(scene, case, person, advised)
-    return write_items(ADVICE, advice)
+    return bulleted(map(ADVICE.format_map, advice))
 
 
-def _plant_earlier(scene: Scene, site_id: str) -> tuple[list[Row], Row, str]:
+def _plant_earlier(scene: Scene) -> tuple[list[Row], Row, str]:
     """Returns the cases whose adjustment is in place, an optional task on the last of them, and the list of people."""
     build, rng = scene.build, scene.rng
-    finished, people = [], []
+    finished, people, site_id = [], [], build.site()["id"]
     for remarks in ([NOT_YET], [IN_PLACE, UNDONE], [IN_PLACE], [NOT_YET, IN_PLACE]):
         person = build.person(site_id=site_id)
         plot = build.plot(SERVICE, person)
@@ -139,7 +139,7 @@ def _plant_earlier(scene: Scene, site_id: str) -> tuple[list[Row], Row, str]:
             scene.expect.changed(task, state="done")
     scene.lookalike(case, build.case(SERVICE, build.namesake(person), created_at=build.ago(days=(12, 20))))
     further = build.task(case, summary="Carry out a follow-up risk assessment", required=False)
-    return finished, further, write_items(PERSON, rng.sample(people, len(people)))
+    return finished, further, bulleted(map(PERSON.format_map, rng.sample(people, len(people))))
 
 
 def _record_earlier(scene: Scene, case: Row, plot: dict[str, str], **values: str) -> Row:
@@ -161,9 +161,9 @@ def _expect_record(scene: Scene, case: Row | NewRow, person: Row, advised: dict[
 
 def solve(agent: Agent, advice: str = "", earlier: str = "") -> None:
     service = lookups.service_named(agent, SERVICE)
-    for advised in read_items(ADVICE, advice):
+    for _, advised in read_bullets(advice, [ADVICE]):
         _record(agent, service, _find(agent, advised.pop("name"), advised.pop("site")), advised)
-    for named in read_items(PERSON, earlier):
+    for _, named in read_bullets(earlier, [PERSON]):
         _wrap_up(agent, service, _find(agent, **named))
 
 
