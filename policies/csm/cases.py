@@ -13,8 +13,8 @@ chapter = Chapter[CsmValues](
     "Cases",
     "A case is open while new, in progress or awaiting information. A technical case is critical if the customer's "
     "work has stopped, high if it is slowed with no workaround, moderate if there is a workaround, and low for a "
-    "question or a blemish. Other cases stay moderate. It is resolved as fixed if the fault is gone, answered if "
-    "advice settled it, and replaced if the asset was.\n\n"
+    "question or a blemish. Other cases are moderate until escalated. A case is resolved as fixed if the fault is "
+    "gone, answered if advice settled it, and replaced if the asset was.\n\n"
     f"A customer's own cases wait with {FRONT_LINE} for triage. Staff take a case in by logging or triaging it: they "
     "rate it, set its cover, route it, and do what the account's own unexpired special handling notes ask.",
 )

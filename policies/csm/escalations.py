@@ -13,8 +13,8 @@ from workfloor.shared_state.schema import Row
 
 chapter = Chapter[CsmValues](
     "Escalations and major cases",
-    "When many customers have one fault in a product, its oldest open case is proposed as major. Once one is "
-    "accepted, every other open case of that fault is made its child, and no second is proposed.",
+    "Propose a major case only when asked. It is the oldest open case of a fault that many customers have in one "
+    "product. Once one is accepted, every other open case of that fault is made its child, and no second is proposed.",
 )
 
 

@@ -7,6 +7,7 @@ from workfloor.scenarios.company.lookups import find_person
 from workfloor.scenarios.csm import lookups
 from workfloor.scenarios.csm.lookups import Agent
 from workfloor.scenarios.csm.routines import caseloads, intake
+from workfloor.scenarios.csm.routines.hierarchies import with_subsidiaries
 from workfloor.scenarios.csm.scene import Scene
 from workfloor.scenarios.family import Family
 from workfloor.shared_state import clock
@@ -157,7 +158,8 @@ def solve(agent: Agent, account: str = "", parent: str = "", owner: str = "") ->
     if owner:
         cases = agent.all("csm_list_cases", assignee_id=find_person(agent, owner)["id"], state="resolved")
     else:
-        accounts = caseloads.with_subsidiaries(agent, parent) if parent else [lookups.find_account(agent, account)]
+        named = lookups.find_account(agent, parent or account)
+        accounts = with_subsidiaries(agent, named) if parent else [named]
         cases = [
             case for each in accounts for case in agent.all("csm_list_cases", account_id=each["id"], state="resolved")
         ]

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from workfloor.scenarios.csm import lookups
 from workfloor.scenarios.csm.lookups import Agent
 from workfloor.scenarios.csm.routines import caseloads, intake
+from workfloor.scenarios.csm.routines.hierarchies import with_subsidiaries
 from workfloor.scenarios.csm.scene import Scene
 from workfloor.scenarios.family import Family
 from workfloor.shared_state.company.tables import group_members
@@ -137,7 +138,8 @@ def _expect_triaged(scene: Scene, waiting: Waiting) -> None:
 
 def solve(agent: Agent, account: str = "", parent: str = "") -> None:
     agent = caseloads.Recalling(agent)
-    for customer in caseloads.with_subsidiaries(agent, parent) if parent else [lookups.find_account(agent, account)]:
+    named = lookups.find_account(agent, parent or account)
+    for customer in with_subsidiaries(agent, named) if parent else [named]:
         cases = agent.all("csm_list_cases", account_id=customer["id"], open=True)
         in_hand = {each["asset_id"]: each for each in cases if each["asset_id"] and each["group"] != FRONT_LINE}
         for found in (each for each in cases if each["group"] == FRONT_LINE):

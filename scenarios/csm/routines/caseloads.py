@@ -56,8 +56,3 @@ def open_case_at(agent: Agent, account_id: str, product: str, location: str) -> 
     """The open case on the account's asset of that product at that location, as a line of a list."""
     asset = lookups.asset_at(agent, account_id, product, location)
     return agent.one("csm_list_cases", asset_id=asset["id"], open=True)
-
-
-def with_subsidiaries(agent: Agent, name: str) -> list[Row]:
-    parent = lookups.find_account(agent, name)
-    return [parent, *agent.call("csm_get_account_hierarchy", account_id=parent["id"])["subsidiaries"]]
