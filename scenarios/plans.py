@@ -146,6 +146,8 @@ class _Writer:
             return str(value).lower()
         if value == self.task.assignment.actor:
             return "your own id"
+        if value == self.task.assignment.requester:
+            return "the requester's id"
         if call.is_prose(parameter):
             return f'"{value}"' if holds(self.outline.request, value) else self._prose(step, parameter)
         if column.kind == "text" and value.casefold() in self.given:

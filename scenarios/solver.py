@@ -33,9 +33,20 @@ class Agent(Generic[Values]):
         self.made: list[Call] = []
         self._call = episode.call
         self._lines = episode.task.lines if isinstance(episode.task, Task) else {}
+        self._remembered: dict[str, dict[str, Row]] = {}
+
+    def remember(self, *tools: str) -> None:
+        """From now on, do not repeat a call of these reads. The solver must not change what they show."""
+        self._remembered |= {tool: {} for tool in tools}
 
     def call(self, tool: str, /, **arguments: Any) -> Row:
         """Make a call that must succeed. Arguments that are None are left out."""
+        results, key = self._remembered.get(tool, {}), repr(sorted(arguments.items()))
+        if key not in results:
+            results[key] = self._record_from(tool, arguments)
+        return results[key]
+
+    def _record_from(self, tool: str, arguments: dict[str, Any]) -> Row:
         row: Row = self.value(tool, **arguments)
         return row
 
@@ -51,7 +62,7 @@ class Agent(Generic[Values]):
     def all(self, tool: str, /, **filters: Any) -> list[Row]:
         """Every row that a list tool finds, page after page."""
         page = self.call(tool, **filters)
-        rows: list[Row] = page["items"]
+        rows: list[Row] = list(page["items"])
         while page["next_offset"] is not None:
             page = self.call(tool, **filters, offset=page["next_offset"])
             rows += page["items"]

@@ -171,8 +171,8 @@ class _Tracer(Agent[Any]):
         self._tools, self._after_write = tools_of(episode.planted.domain), after_write
         self._request = episode.request
 
-    def call(self, tool: str, /, **arguments: Any) -> Row:
-        result = super().call(tool, **arguments)
+    def _record_from(self, tool: str, arguments: dict[str, Any]) -> Row:
+        result = super()._record_from(tool, arguments)
         if not arguments.get("offset"):
             self.traced.append(self._trace(self._tools[tool], self.made[-1].arguments))
         call = self.traced[-1]
@@ -182,8 +182,9 @@ class _Tracer(Agent[Any]):
         return watched
 
     def one(self, tool: str, where: Callable[[Row], object] | None = None, /, **filters: Any) -> Row:
-        row = super().one(tool, where, **filters)
-        self.traced[-1].seeks_one = True
+        earlier, row = len(self.traced), super().one(tool, where, **filters)
+        for call in self.traced[earlier:][:1]:
+            call.seeks_one = True
         return row
 
     def _trace(self, tool: Tool, arguments: dict[str, Any]) -> TracedCall:

@@ -129,7 +129,10 @@ def update_case(
     service = service_of(state, after)
     if after["service_id"] != before["service_id"]:
         if not service["kind"] == service_of(state, before)["kind"] == "question":
-            raise Invalid("The service can change only from one question to another. Cancel the case and open another.")
+            raise Invalid(
+                "The service can change only from one question to another. A concern that was filed as a question "
+                "keeps its service and is restricted. For any other, cancel the case and open another."
+            )
         require_active(context, t.services, service_id)
     if effective_on:
         _check_details(service, effective_on, before["claimed_cents"])

@@ -139,7 +139,7 @@ def _plant_wrong_asset(scene: Scene, account: Row) -> None:
 
 
 def solve(agent: Agent, account: str, product: str, location: str, effect: str = "", **more: str) -> None:
-    agent = caseloads.Recalling(agent)
+    agent.remember(*caseloads.UNCHANGED_BY_CASEWORK)
     customer = lookups.find_account(agent, account)
     case = caseloads.open_case_at(agent, customer["id"], product, location)
     if "true_product" in more:

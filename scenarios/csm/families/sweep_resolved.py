@@ -154,7 +154,7 @@ def _expect_swept(scene: Scene, resolved: Resolved) -> None:
 
 
 def solve(agent: Agent, account: str = "", parent: str = "", owner: str = "") -> None:
-    agent = caseloads.Recalling(agent)
+    agent.remember(*caseloads.UNCHANGED_BY_CASEWORK)
     if owner:
         cases = agent.all("csm_list_cases", assignee_id=find_person(agent, owner)["id"], state="resolved")
     else:

@@ -137,7 +137,7 @@ def _expect_triaged(scene: Scene, waiting: Waiting) -> None:
 
 
 def solve(agent: Agent, account: str = "", parent: str = "") -> None:
-    agent = caseloads.Recalling(agent)
+    agent.remember(*caseloads.UNCHANGED_BY_CASEWORK)
     named = lookups.find_account(agent, parent or account)
     for customer in with_subsidiaries(agent, named) if parent else [named]:
         cases = agent.all("csm_list_cases", account_id=customer["id"], open=True)

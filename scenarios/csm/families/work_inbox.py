@@ -163,7 +163,7 @@ def _expect_on_record(scene: Scene, matter: Matter) -> Row | NewRow | None:
 
 
 def solve(agent: Agent, colleague: str = "", caller: str = "", account: str = "", said: str = "") -> None:
-    agent = caseloads.Recalling(agent)
+    agent.remember(*caseloads.UNCHANGED_BY_CASEWORK)
     if caller:
         contact = agent.one("csm_list_contacts", lambda each: each["account"] == account, query=caller)
         agent.call("csm_create_interaction", channel="phone", contact_id=contact["id"], text=said)

@@ -1,7 +1,5 @@
 """Working through several cases at a sitting: planting them, finding them, and not reading the same thing twice."""
 
-from typing import Any
-
 from workfloor.scenarios.csm import lookups
 from workfloor.scenarios.csm.lookups import Agent
 from workfloor.scenarios.csm.scene import Scene
@@ -9,28 +7,12 @@ from workfloor.scenarios.csm.world.faults import KEYWORDS, Fault
 from workfloor.shared_state.csm.queries import open_cases
 from workfloor.shared_state.schema import Row
 
-_UNCHANGED_BY_CASEWORK = (
+UNCHANGED_BY_CASEWORK = (
     *("csm_get_account", "csm_get_account_hierarchy", "csm_list_team_members", "csm_list_handling_notes"),
     *("csm_get_contact", "csm_list_contacts", "csm_list_users", "csm_list_assets", "csm_get_product"),
     *("csm_list_contracts", "csm_list_entitlements", "csm_get_entitlement", "csm_list_covered_assets"),
     *("csm_list_sla_definitions", "csm_get_group", "csm_list_groups", "csm_list_user_groups"),
 )
-
-
-class Recalling(Agent):
-    """The same agent, who remembers what it has read about accounts, cover and people. It must not change those."""
-
-    def __init__(self, agent: Agent) -> None:
-        vars(self).update(vars(agent))
-        self._read: dict[tuple[object, ...], Any] = {}
-
-    def value(self, tool: str, /, **arguments: Any) -> Any:
-        if tool not in _UNCHANGED_BY_CASEWORK:
-            return super().value(tool, **arguments)
-        key = (tool, *sorted(arguments.items()))
-        if key not in self._read:
-            self._read[key] = super().value(tool, **arguments)
-        return self._read[key]
 
 
 def rare_fault(scene: Scene, product: Row) -> Fault:
