@@ -1,9 +1,13 @@
 """Folding the reference's calls into the steps of a plan: like calls on the rows of one list become one step."""
 
+import json
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field
 
-from workfloor.scenarios.tracing import Origin, TracedCall, are_apart, as_list, holds
+from workfloor.scenarios.episode import Episode
+from workfloor.scenarios.matchers import ID
+from workfloor.scenarios.task import Task
+from workfloor.scenarios.tracing import Origin, TracedCall, are_apart, as_list, holds, trace
 from workfloor.servers.arguments import Parameter
 
 
@@ -23,10 +27,13 @@ class Step:
 
 
 class Outline:
-    """The steps, in an order that keeps whatever one call needs of another. The desk's come last."""
+    """The steps, in an order that keeps whatever one call needs of another. The desk's come last.
 
-    def __init__(self, calls: Sequence[TracedCall], request: str) -> None:
-        self.calls, self.request = calls, request
+    Calls about different rows of one list are taken not to need each other, unless `in_turn` is set.
+    """
+
+    def __init__(self, calls: Sequence[TracedCall], request: str, *, in_turn: bool = False) -> None:
+        self.calls, self.request, self._in_turn = calls, request, in_turn
         self.steps: list[Step] = []
         self.step_of: dict[TracedCall, Step] = {}
         for call in sorted(calls, key=lambda call: call.at_desk):
@@ -40,7 +47,8 @@ class Outline:
         return self.calls[: self.calls.index(call)]
 
     def _place(self, call: TracedCall) -> None:
-        related = [each for each in self.step_of if call.at_desk or not are_apart(call.lineage, each.lineage)]
+        waits = call.at_desk or (self._in_turn and call.writes)
+        related = [each for each in self.step_of if waits or not are_apart(call.lineage, each.lineage)]
         awaited = [origin.call for origin in call.sources]
         awaited += [each for each in related if each.writes or (call.writes and each.lineage == call.lineage)]
         earliest, shape = max(map(self.number, awaited), default=1), self._shape(call)
@@ -63,9 +71,31 @@ class Outline:
     def _form(self, call: TracedCall, parameter: Parameter, value: str, origin: Origin | None) -> Hashable:
         if origin:
             return (self.step_of[origin.call], origin.field) if origin.whole else None
-        if call.is_prose(parameter) or parameter.column.kind in ("moment", "day"):
+        if call.is_prose(parameter) or parameter.column.kind in ("moment", "day", "integer"):
             return value if holds(self.request, value) else None
         return value
+
+
+def outline_of(task: Task) -> Outline:
+    """The shorter outline of the reference's calls, if it passes in that order."""
+    with Episode(task) as episode:
+        calls, request = trace(episode), episode.request
+    folded = Outline(calls, request)
+    return folded if _passes(task, folded) else Outline(calls, request, in_turn=True)
+
+
+def _passes(task: Task, outline: Outline) -> bool:
+    # Rows that are made in another order get other ids.
+    renumbered: dict[str, str] = {}
+    with Episode(task) as episode:
+        for call in (call for step in outline.steps for call in step.calls if call.writes):
+            arguments = ID.sub(lambda found: renumbered.get(found[0], found[0]), json.dumps(call.arguments))
+            result = episode.call(call.tool.name, json.loads(arguments))
+            if not result.ok:
+                return False
+            if "id" in result.data:
+                renumbered[next(reversed(call.records))] = result.data["id"]
+        return episode.grade().outcome == "pass"
 
 
 def _repeats(call: TracedCall, step: Step) -> bool:

@@ -7,12 +7,12 @@ from workfloor.policies.rules import listed
 from workfloor.scenarios.call_plans import call_plan
 from workfloor.scenarios.episode import Episode
 from workfloor.scenarios.matchers import ID
-from workfloor.scenarios.plan_steps import Outline, Step
+from workfloor.scenarios.plan_steps import Outline, Step, outline_of
 from workfloor.scenarios.task import Task, any_task
-from workfloor.scenarios.tracing import Origin, TracedCall, as_list, holder, holds, trace
+from workfloor.scenarios.tracing import Origin, TracedCall, as_list, holder, holds
 from workfloor.servers.arguments import Parameter
-from workfloor.servers.registry import SERVERS
-from workfloor.shared_state.schema import TABLES, table_of
+from workfloor.servers.registry import load_server
+from workfloor.shared_state.schema import table_of
 from workfloor.shared_state.service.talk import CALLER
 
 PREFACE = (
@@ -41,14 +41,16 @@ def plan(task_id: str) -> tuple[str, ...]:
 def _planted_plan(task: Task) -> tuple[str, ...]:
     if task.assignment.requester == CALLER:
         return call_plan(task)
+    outline = outline_of(task)
     with Episode(task) as episode:
-        outline = Outline(trace(episode), episode.request)
         writer = _Writer(task, outline, episode.system_prompt)
     return tuple(writer.sentence(step) for step in outline.steps)
 
 
 def quotations(task: Task, call: TracedCall, text: str) -> list[str]:
     """What a plan asks for in a free text: the phrases that the task checks, and the ids of other records."""
+    if any(text in row.identity.values() for row in task.expect.new_rows):
+        return [text]
     others = [found[0] for found in ID.finditer(text) if found[0] not in call.arguments.values()]
     return list(dict.fromkeys([*(phrase for phrase in task.expect.phrases if holds(text, phrase)), *others]))
 
@@ -171,7 +173,8 @@ class _Writer:
         call, record, *_ = origins[0]
         name = call.records[record].get(table_of(record).label or "")
         alone = record in call.listed and {origin.record for origin in origins} == {record}
-        return str(name) if alone and name and holds(self.outline.request, name) else None
+        namesakes = [key for key in call.used if call.records[key].get(table_of(key).label or "") == name]
+        return str(name) if alone and name and len(namesakes) == 1 and holds(self.outline.request, name) else None
 
     def _prose(self, step: Step, parameter: Parameter) -> str:
         texts = {call: call.arguments[parameter.name] for call in step.calls}
@@ -186,8 +189,12 @@ class _Writer:
     def _quotation(self, call: TracedCall, phrase: str) -> str:
         if holds(self.outline.request, phrase):
             return f'"{phrase}"'
-        origin = holder(self.outline.before(call), call.lineage, phrase)
+        earlier = self.outline.before(call)
+        origin = holder(earlier, call.lineage, phrase) or holder(earlier, {}, phrase)
         if origin is None:
+            for other in reversed(earlier):
+                if names := [name for name, value in other.arguments.items() if value == phrase]:
+                    return f"the {names[0]} that you gave in step {self.outline.number(other)}"
             return "the exact words that the request or the handbook calls for"
         if not origin.whole:
             return f"the exact words that matter in {self._field([origin], [])}"
@@ -228,8 +235,12 @@ def _is_choice(record: str, field: str) -> bool:
 def _action(call: TracedCall) -> str:
     """A tool's name as a phrase: `itsm_add_comment` is "add a comment"."""
     words = call.tool.name.split("_")
-    verb, *rest = words[1:] if words[0] in SERVERS else words
-    nouns = {f"{table.prefix.lower()}{end}": f"{table.noun}{end}" for table in TABLES.values() for end in ("", "s")}
+    verb, *rest = words[1:]
+    tables = load_server(words[0]).tables
+    if rest[:1] == ["in"]:
+        verb += f" {rest.pop(0)}"
+    short = {"sla": "SLA"} | {table.prefix.lower(): table.noun for table in tables}
+    nouns = {f"{word}{end}": f"{noun}{end}" for word, noun in short.items() for end in ("", "s")}
     thing = " ".join(nouns.get(word, word) for word in rest)
     if not thing:
         return verb

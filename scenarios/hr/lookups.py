@@ -38,6 +38,10 @@ def service_of(agent: Agent, case: Row) -> Row:
     return recall_one(agent, "hr_list_services", id=case["service_id"])
 
 
+def team_of(agent: Agent, department: str) -> Row:
+    return agent.one("hr_list_groups", lambda group: group["name"] == f"{department} Team", query=department)
+
+
 def get_user(agent: Agent, user_id: str) -> Row:
     return agent.call("hr_get_user", user_id=user_id)
 

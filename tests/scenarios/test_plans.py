@@ -8,7 +8,7 @@ import workfloor
 from workfloor.scenarios.call_plans import call_steps
 from workfloor.scenarios.catalogue import DOMAINS, family_names
 from workfloor.scenarios.matchers import ID
-from workfloor.scenarios.plan_steps import Outline
+from workfloor.scenarios.plan_steps import outline_of
 from workfloor.scenarios.plans import _planted_plan, plan, quotations, with_plan
 from workfloor.scenarios.solver import play
 from workfloor.scenarios.task import load_task
@@ -54,8 +54,8 @@ def test_a_plan_gives_no_id_name_time_count_or_answer_that_the_agent_was_not_giv
 
 
 def test_the_steps_in_their_order_and_with_only_the_words_that_they_ask_for_pass(traced):
-    for task, request, _, calls in traced:
-        outline = Outline(calls, request)
+    for task, *_ in traced:
+        outline = outline_of(load_task(task.id))
         with workfloor.start(task.id, rules="enforce") as episode:
             renumbered = {}
             for call in (call for step in outline.steps for call in step.calls):

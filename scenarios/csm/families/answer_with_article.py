@@ -216,7 +216,7 @@ def _answer(agent: Agent, case: Row, article: Row) -> None:
 FAMILY = Family(
     plant,
     solve,
-    split="train",
+    split="test",
     cases=("settled", "customer_asks", "try_first", "open_task", "by_age", "queue"),
     obstacles={"retired": "settled", "not_their_case": "customer_asks"},
     unentitled=("not_their_case",),

@@ -127,6 +127,7 @@ def _plant_correction(scene: Scene, product: Row, sister: Row) -> None:
     scene.ask(actor, CORRECT, product=product["name"], trouble=fault.phrase, kit=kit)
 
     expect.changed(draft, body=OnlyKit(kit))
+    expect.phrases.append(kit)
     if scene.obstacle == "own_draft":
         build.edit(t.articles, draft, created_by_id=actor["id"])
         expect.changed(draft, state="in_review")

@@ -87,7 +87,7 @@ def draft_renewal(agent: Agent, old: Row, draft: Row | None, discontinued: list[
         made = agent.call("csm_create_contract", name=name, account_id=old["account_id"], renews_id=old["id"], **terms)
     elif wrong := {name: value for name, value in terms.items() if draft[name] != value}:
         agent.call("csm_update_contract", contract_id=draft["id"], **wrong)
-    new_id = str((draft or made)["id"])
+    new_id: str = (draft or made)["id"]
     held = agent.all("csm_list_entitlements", contract_id=new_id, active=True) if draft else []
     for each in held:
         if each["product_id"] in discontinued:

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from workfloor.policies.rules import listed
-from workfloor.scenarios.company.lookups import approvers, find_group, find_person
+from workfloor.scenarios.company.lookups import approvers, find_person
 from workfloor.scenarios.family import Family
 from workfloor.scenarios.hr import lookups
 from workfloor.scenarios.hr.lookups import Agent
@@ -166,7 +166,7 @@ def _apply(agent: Agent, person: Row, case: Row) -> None:
     change = agent.one("hr_list_job_changes", case_id=case["id"])
     agent.call("hr_apply_job_change", job_change_id=change["id"])
     if change["department_id"] != person["department_id"]:
-        old, new = (find_group(agent, f"{each['department']} Team") for each in (person, change))
+        old, new = (lookups.team_of(agent, each["department"]) for each in (person, change))
         agent.call("hr_remove_group_member", group_id=old["id"], user_id=person["id"])
         agent.call("hr_add_group_member", group_id=new["id"], user_id=person["id"])
     if lookups.country_of(agent, change) != lookups.country_of(agent, person):

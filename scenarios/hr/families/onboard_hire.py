@@ -3,7 +3,6 @@
 from typing import NamedTuple
 
 from workfloor.policies.hr.dues import entitlement
-from workfloor.scenarios.company.lookups import find_group
 from workfloor.scenarios.company.scene import id_of
 from workfloor.scenarios.evidence import NewRow
 from workfloor.scenarios.family import Family
@@ -146,7 +145,7 @@ def _expect_starter(scene: Scene, hire: Hire, lead: Row) -> None:
 
 def solve(agent: Agent, starters: str) -> None:
     lead = lookups.get_user(agent, agent.requester)
-    team = find_group(agent, f"{lead['department']} Team")
+    team = lookups.team_of(agent, lead["department"])
     for _, hire in read_bullets(starters, [STARTER]):
         holder = next(iter(agent.all("hr_list_users", query=hire["email"])), None)
         if holder and holder["name"] != hire["name"]:
