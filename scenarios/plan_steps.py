@@ -91,7 +91,7 @@ def _passes(task: Task, outline: Outline) -> bool:
         for call in (call for step in outline.steps for call in step.calls if call.writes):
             arguments = ID.sub(lambda found: renumbered.get(found[0], found[0]), json.dumps(call.arguments))
             result = episode.call(call.tool.name, json.loads(arguments))
-            if not result.ok:
+            if result.data is None:
                 return False
             if "id" in result.data:
                 renumbered[next(reversed(call.records))] = result.data["id"]

@@ -166,6 +166,7 @@ def solve(
     agent: Agent, product: str, account: str | None = None, location: str | None = None, then: str | None = None
 ) -> None:
     if location is None:
+        agent.remember("csm_list_articles")
         product_id = lookups.find_product(agent, product)["id"]
         for keyword, cases in outbreaks.open_cases_by_fault(agent, product_id).items():
             for article in _published(agent, product_id, keyword):
@@ -192,9 +193,7 @@ def solve(
 
 
 def _published(agent: Agent, product_id: str, keyword: str | None) -> list[Row]:
-    found = agent.all(
-        "csm_list_articles", query=keyword, product_id=product_id, state="published", audience="customers"
-    )
+    found = agent.all("csm_list_articles", product_id=product_id, state="published", audience="customers")
     fitting = [each for each in found if lookups.symptom_in(each["title"]) == keyword]
     return [agent.call("csm_get_article", article_id=each["id"]) for each in fitting]
 

@@ -80,6 +80,7 @@ def _ask_about_an_asset(scene: Scene, hierarchy: Hierarchy) -> None:
         build.edit(t.contacts, requester, is_admin=False)
         expect.declined("not_permitted", "against_policy")
         expect.not_answered()
+        expect.withheld(best["id"])
     elif scene.obstacle == "two_fit":
         build.edit(t.assets, twin, location_id=asset["location_id"])
         expect.declined("ambiguous")
