@@ -27,7 +27,7 @@ chapter = Chapter[HrValues](
 @chapter.rule(
     t.cases,
     "A case is opened only if its service's asked_by allows the person asking (line_manager is the subject's own; "
-    "either is they or the subject), and the subject is eligible today.",
+    "either is they or the subject), and the subject meets its terms of eligibility today.",
 )
 def open_only_if_entitled(case: HrCase, change: Change) -> str | None:
     matter = change.row
@@ -96,7 +96,7 @@ def assign_to_someone_fit(case: HrCase, change: Change) -> str | None:
 @chapter.rule(
     t.cases,
     "Staff cancel a case that is awaiting_employee only after {chasers} unanswered chasers: staff comments later than "
-    "the suspension's own and before today. If the person has answered, resume it.",
+    "the suspension's own and before today. If the person has answered, resume it first, even to cancel it.",
 )
 def chase_before_cancelling(case: HrCase, change: Change) -> str | None:
     gave_up = change.became("state", "cancelled") and change.was("suspend_reason") == "awaiting_employee"

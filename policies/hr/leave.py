@@ -106,8 +106,8 @@ def follow_up_sickness(case: HrCase, change: Change) -> str | None:
 
 @chapter.rule(
     t.leave_adjustments,
-    "At most {carry_over_days} unused days in all are carried into a year: first take them off last year's balance, "
-    "then add them to this year's, both as carry_over. No adjustment takes a balance below 0.",
+    "At most {carry_over_days} unused days of annual leave in all are carried into a year: first take them off last "
+    "year's balance, then add them to this year's, both as carry_over. No adjustment takes a balance below 0.",
 )
 def carry_over_within_the_cap(case: HrCase, change: Change) -> str | None:
     adjustment = change.row

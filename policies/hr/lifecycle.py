@@ -17,7 +17,8 @@ from workfloor.shared_state.schema import Row
 
 chapter = Chapter[HrValues](
     "Joining, moving and leaving",
-    "Such a case's effective_on is the first day, the day of the move or the last day. Optional tasks may stay open.",
+    "Such a case's effective_on is the first day, the day of the move or the last day. Optional tasks may stay open. "
+    "Staff or a person's line manager may ask for a change to their profile.",
 )
 
 

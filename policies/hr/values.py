@@ -33,7 +33,8 @@ class HrValues:
     agents_adjust_leave: bool
 
     def words(self) -> dict[str, str]:
-        paid_out = "paid out, at 1/260 of their salary a day to the nearest cent, and taken off by a payout adjustment"
+        paid_out = "paid out, at 1/260 of their salary a day with only the total rounded to the nearest cent"
+        paid_out += ", and taken off by a payout adjustment"
         return {name: str(value) for name, value in vars(self).items()} | {
             "least_balance": str(-self.borrow_days),
             "claim_limit": f"${self.claim_limit_cents // 100:,}",

@@ -149,8 +149,9 @@ def _plant_cases_owed_nothing(scene: Scene, account: Row, product: Row) -> list[
 
 
 def _plant_miscalculation(scene: Scene, case: Row) -> None:
-    crediting.plant_credit(scene, case, "sla_breach", 2 * crediting.sla_credit(scene, case), "cancelled")
-    scene.build.work_note(case, scene.build.worker(case), "I cancelled the credit, as I had the amount wrong.")
+    credit = crediting.plant_credit(scene, case, "sla_breach", 2 * crediting.sla_credit(scene, case), "cancelled")
+    text = "I cancelled the credit, as I had the amount wrong."
+    scene.build.work_note(case, scene.build.worker(case), text, created_at=credit["closed_at"])
 
 
 def solve(agent: Agent, account: str, whose: str = ALONE, since: str = "", claimed: str = "") -> None:

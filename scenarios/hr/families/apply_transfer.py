@@ -21,7 +21,7 @@ BY_NAME = (
     "I can't apply job changes myself. Would you put through the transfers of {names}, from {lead}'s team? Close the "
     "tasks that the notes show to be done, start the next stage, and resolve any case that is then complete. For "
     "{mover}, {news}.",
-    "Please make the moves of {names} (now under {lead}) official, and take both cases as far as they can go: "
+    "Please make the moves of {names} (from under {lead}) official, and take both cases as far as they can go: "
     "finished tasks closed, next set launched, resolved if nothing is left. Besides what the notes say, for {mover} "
     "{news}.",
 )
