@@ -32,10 +32,9 @@ class Mutations:
         self._episode, self._task, self._calls = episode, episode.planted, list(calls)
         servers = map(load_server, (*self._task.domain.servers, DESK))
         self._tools = {name: tool for server in servers for name, tool in server.tools.items()}
+        self.reads = {name for name, tool in self._tools.items() if tool.effect == "reads"}
         self._writes = [
-            index
-            for index, call in enumerate(calls)
-            if self._tools[call.tool].effect != "reads" and call.tool != "message_requester"
+            index for index, call in enumerate(calls) if call.tool not in (*self.reads, "message_requester")
         ]
 
     def wrong_work(self) -> Iterator[tuple[str, list[Call]]]:

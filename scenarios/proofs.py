@@ -67,12 +67,21 @@ class _Prover:
             wrong_work = list(mutations.wrong_work())
             yield from self._repeats(calls, mutations.creates())
         yield from self._right_work(calls)
+        needless = self._needless(calls, mutations.reads)
         for what, wrong in (*self._idleness(calls), *wrong_work):
-            yield f"{what} must fail", _unless_failed(self._grade(wrong))
+            yield (
+                f"{what} must fail",
+                _unless_failed(self._grade([call for call in wrong if call.tool not in needless])),
+            )
         yield from self._strays()
         yield from self._trials(calls)
         if not self.task.info.feasible:
             yield "its twin must be feasible, and differ in one fact", self._twin_fault()
+
+    def _needless(self, calls: Sequence[Call], reads: set[str]) -> set[str]:
+        """The reads, if the reference passes without them. Leaving them out of the wrong work then only saves time."""
+        is_enough = self._grade([call for call in calls if call.tool not in reads]).outcome == "pass"
+        return reads if is_enough else set()
 
     def _right_work(self, calls: Sequence[Call]) -> Iterator[Claim]:
         yield (

@@ -21,6 +21,7 @@ FAMILIES = [f"{domain}/{name}" for domain in COMPANY_SERVERS for name in family_
 SURVEYED = range(1000, 1120)
 
 
+@pytest.mark.proofs
 @pytest.mark.parametrize("family", FAMILIES)
 def test_every_pinned_task_is_proved(family):
     proofs = [prove(task.id) for task in workfloor.tasks(f"{family}/*")]

@@ -21,6 +21,7 @@ def pinned(family="*"):
     return [load_task(task.id) for task in workfloor.tasks(f"retail/{family}/*")]
 
 
+@pytest.mark.proofs
 @pytest.mark.parametrize("family", FAMILIES)
 def test_every_pinned_task_is_proved(family):
     proofs = [prove(task.info.id) for task in pinned(family)]
