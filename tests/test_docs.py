@@ -9,7 +9,7 @@ from workfloor.scenarios.catalogue import family_names, load_family
 from workfloor.scenarios.store.calibration import WORKING
 from workfloor.scenarios.store.calibrations import shipped
 from workfloor.scenarios.store.library import find_scenario
-from workfloor.servers.registry import load_server
+from workfloor.servers.registry import COMPANY_SERVERS, load_server
 
 ROOT = Path(__file__).parent.parent
 
@@ -63,9 +63,18 @@ def store_results():
         yield f"| {' | '.join(cells)} |"
 
 
-def test_the_manual_lists_every_family_with_its_split():
-    listed = dict(re.findall(r"^\| `(\w+)`[^|]*\| (train|test) \|", read("docs/itsm.md"), re.MULTILINE))
-    assert listed == {name: load_family("itsm", name).split for name in family_names("itsm")}
+@pytest.mark.parametrize("domain", COMPANY_SERVERS)
+def test_the_manual_lists_every_family_with_its_split(domain):
+    listed = dict(re.findall(r"^\| `(\w+)`[^|]*\| (train|test) \|", read(f"docs/{domain}.md"), re.MULTILINE))
+    assert listed == {name: load_family(domain, name).split for name in family_names(domain)}
+
+
+@pytest.mark.parametrize("domain", ["csm", "hr"])
+def test_the_readme_and_a_domains_page_give_its_present_counts(domain):
+    tools, tasks, page = len(load_server(domain).tools), workfloor.tasks(f"{domain}/*"), read(f"docs/{domain}.md")
+    assert f"{tools} tools, and {len(tasks)} pinned tasks in {len(family_names(domain))} families" in read("README.md")
+    assert f"{len(tasks)} pinned tasks, {sum(task.split == 'train' for task in tasks)} in `train`" in page
+    assert f"{sum(not task.feasible for task in tasks)} tasks are infeasible" in page
 
 
 @pytest.mark.parametrize("family", re.findall(r"`(\w+)` \(core\)", read("docs/itsm.md")))
