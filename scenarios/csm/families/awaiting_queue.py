@@ -18,7 +18,7 @@ SWEEPS = (
     "Too many cases with {whom} are stuck waiting on customers. If we have the answer, get the case moving. If not, "
     "resolve it as unanswered when the handbook lets us, and otherwise chase them on the case.",
     "Weekly check of the awaiting-information cases that are with {whom}:\n- got what we asked for: back in progress\n"
-    "- silent after enough reminders: resolve as no response\n- anything else: a reminder on the case",
+    "- silent, and the handbook allows it: resolve as no response\n- anything else: a reminder on the case",
 )
 ONE_MORE = (
     '\n\nAlso, on the case for the {product} that {account} has at {location}, ask them for the "{wanted}" in '

@@ -19,7 +19,7 @@ from workfloor.shared_state.schema import Row
 WORDINGS = (
     "Please finish offboarding {names} in {department}, right through to resolved. For everyone named, {news}. "
     "Anything else that is done will be in the case notes.",
-    "{department} is losing {names}: time to take them off the books. For each leaver {news}; see the notes for "
+    "{department} is losing {names}: time to take them off the books. I have checked that {news}; see the notes for "
     "the earlier tasks. Could you complete the offboarding and resolve it?",
     "Leaving {department}: {names}. In every case {news}, and the notes cover the rest. Do all that remains, including "
     "deactivation, and mark the offboarding resolved.",
