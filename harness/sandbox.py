@@ -59,13 +59,12 @@ class Sandbox(BaseSandbox):
         return state
 
     def _place(self, state: State, servers: Sequence[str], role: str | None, person: str | None) -> Place:
-        asked = servers or COMPANY_SERVERS
+        # A client's setting that names no server must not grow past the number of tools that the client takes.
+        asked = servers or COMPANY_SERVERS[:1]
         self._add(state, asked)
         home, actor = choose_among(state, asked, role, person)
-        if not users.owns(actor["id"]):
-            if others := [server for server in servers if server != home]:
-                raise InputError(f"{actor['name']} is a customer, and cannot use {others[0]}. Serve {home} by itself.")
-            asked = [home]
+        if not users.owns(actor["id"]) and (others := [server for server in asked if server != home]):
+            raise InputError(f"{actor['name']} is a customer, and cannot use {others[0]}. Serve {home} by itself.")
         roles = {server: role_of(state, actor["id"], server) for server in asked}
         return Place(actor["id"], roles, suggest(state, actor["id"], roles[home], home))
 

@@ -126,7 +126,8 @@ def move_on_the_day(case: HrCase, change: Change) -> str | None:
 @chapter.follow_up(
     users,
     "After a job change, move the person to their new department's Team group, end enrolments in another country's "
-    "plans, and on their pending leave withdraw the approvals no longer due and ask for those now due.",
+    "plans, and on their pending leave withdraw the approvals no longer due and ask for those now due, by its "
+    "recorded days.",
 )
 def settle_a_move(case: HrCase, change: Change) -> str | None:
     if change.created or not change.automatic or not change.changed("manager_id", "department_id", "site_id"):

@@ -6,6 +6,7 @@ import sys
 import pytest
 
 from workfloor.harness.sandbox import Sandbox
+from workfloor.servers.registry import COMPANY_SERVERS
 
 pytestmark = pytest.mark.usefixtures("home")
 
@@ -39,16 +40,22 @@ def test_the_servers_share_their_people_and_list_only_their_own_roles():
         assert hr.dispatcher.call("hr_list_roles", {"role": "line_manager"}).data["total"] > 0
 
 
-def test_with_no_server_named_one_person_has_the_role_that_they_hold_on_each():
+def test_with_no_server_named_only_the_service_desk_is_served():
     with Sandbox().visited() as visit:
+        assert visit.dispatcher.assignment.roles == {"itsm": "agent"}
+    assert held() == ["itsm"]
+
+
+def test_served_together_one_person_has_the_role_that_they_hold_on_each():
+    with Sandbox().visited(COMPANY_SERVERS) as visit:
         assert visit.dispatcher.assignment.roles == {"itsm": "agent", "csm": "customer", "hr": "employee"}
         assert visit.dispatcher.call("csm_list_cases").data["total"] == 0
-    with Sandbox().visited(role="line_manager") as visit:
+    with Sandbox().visited(COMPANY_SERVERS, role="line_manager") as visit:
         assert visit.dispatcher.assignment.roles["hr"] == "line_manager"
 
 
 def test_a_customer_is_a_contact_who_uses_csm_alone(cli, refusal):
-    with Sandbox().visited(role="customer") as visit:
+    with Sandbox().visited(["csm"], role="customer") as visit:
         assert visit.dispatcher.assignment.roles == {"csm": "customer"}
         contact = visit.dispatcher.briefing.actor
         assert visit.dispatcher.call("csm_list_accounts").data["total"] == 1
@@ -68,7 +75,7 @@ def test_a_running_server_outlives_a_reset(cli):
 
 
 def test_the_service_desk_loads_no_other_servers_tools_or_tables():
-    with Sandbox().visited():
+    with Sandbox().visited(COMPANY_SERVERS):
         pass
     script = (
         "import sys; from workfloor.harness.sandbox import Sandbox\n"

@@ -1,17 +1,22 @@
 import json
 import re
+from contextlib import closing
 from dataclasses import replace
 
 import jsonschema
 import pytest
 
 import workfloor
-from workfloor.servers.dispatcher import ARGUMENT_BYTES
+from workfloor.harness.sandbox_people import choose_person
+from workfloor.scenarios.worlds import world_image, worlds_of
+from workfloor.servers.assignment import Assignment
+from workfloor.servers.dispatcher import ARGUMENT_BYTES, Dispatcher
 from workfloor.servers.registry import SERVERS, load_server
 from workfloor.servers.seat import seat_for
 from workfloor.shared_state.calls import read_calls
 from workfloor.shared_state.changes import last_change
 from workfloor.shared_state.itsm import tables as t
+from workfloor.shared_state.storage import in_memory
 
 
 @pytest.fixture
@@ -39,11 +44,25 @@ def test_a_core_set_is_small_and_names_tools_that_exist(name):
     assert set(server.core) <= server.tools.keys()
 
 
+def tools_of_roles(domain, *roles):
+    with closing((state := in_memory(world_image(worlds_of(domain)[0]))).connection):
+        people = {role: choose_person(state, domain, role, None)["id"] for role in roles}
+        offered = (Dispatcher(state, Assignment(people[role], {domain: role})).tools() for role in roles)
+        return list({tool["name"]: tool for tools in offered for tool in tools}.values())
+
+
+@pytest.mark.parametrize(("domain", "roles"), [("csm", ["customer", "admin"]), ("hr", ["admin"])])
+def test_a_further_domains_descriptions_name_only_its_own_tools(domain, roles):
+    named = set(re.findall(r"\b(?:itsm|csm|hr)_\w+", json.dumps(tools_of_roles(domain, *roles))))
+    assert named == load_server(domain).tools.keys()
+
+
 def test_every_tool_is_described_in_a_form_that_harnesses_keep(admin, owner):
     others = owner.tools()
     for domain in ("retail", "airline"):
         with workfloor.start(workfloor.tasks(f"{domain}/*")[0].id) as episode:
             others += episode.tools()
+    others += [*tools_of_roles("csm", "customer", "admin"), *tools_of_roles("hr", "admin")]
     tools = admin.tools() + [tool for tool in others if tool["name"] not in load_server("desk").tools]
     assert sorted(tool["name"] for tool in tools) == sorted(t for name in SERVERS for t in load_server(name).tools)
     for tool in tools:
