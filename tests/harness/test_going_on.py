@@ -41,7 +41,11 @@ def end_window(url, token):
     call = {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": {"name": "end_window", "arguments": {}}}
     headers = {"Authorization": f"Bearer {token}", "Content-Type": "application/json", "Accept": "application/json"}
     direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
-    direct.open(urllib.request.Request(url, json.dumps(call).encode(), headers)).close()
+    try:
+        direct.open(urllib.request.Request(url, json.dumps(call).encode(), headers)).close()
+    except urllib.request.HTTPError as refusal:
+        refusal.close()  # Or its socket is collected, with a warning, during some later test.
+        raise
 
 def never_stops_over_mcp(job):
     while True:
