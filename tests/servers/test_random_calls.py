@@ -4,8 +4,10 @@ import random
 
 import pytest
 
+import workfloor
 from random_calls import Caller
 from workfloor.harness.sandbox_people import choose_person
+from workfloor.scenarios.catalogue import family_names
 from workfloor.servers.registry import load_server
 from workfloor.shared_state.changes import last_change, net, read_changes
 
@@ -44,3 +46,23 @@ def test_no_call_finds_a_bug_or_leaves_the_state_unsound(domain, state, acting_a
     assert state.query("PRAGMA foreign_key_check") == []
     changes = net(read_changes(connection, after=start))
     assert all(breach.detail for breach in dispatcher.judge(changes, follow_ups=True))
+
+
+@pytest.mark.parametrize("family", [f"{domain}/{name}" for domain in ROLES for name in family_names(domain)])
+def test_a_task_can_be_graded_whatever_is_done_to_its_records(family):
+    """The reference's calls, some left out, among random writes that favour the records which they have shown."""
+    for task in workfloor.tasks(f"{family}/*"):
+        server, rng, calls = load_server(task.domain), random.Random(task.id), workfloor.solve(task.id)
+        with workfloor.start(task.id) as episode:
+            offered = {tool["name"]: tool["inputSchema"]["properties"] for tool in episode.tools()}
+            writes = [tool for tool in server.tools.values() if tool.name in offered and tool.effect != "reads"]
+            writes += [tool for tool in writes if any(call.tool == tool.name for call in calls)] * 10
+            caller = Caller(server, episode.dispatcher.state, episode.dispatcher.assignment.actor, rng)
+            for call in calls:
+                if rng.random() < 0.8 and (result := episode.call(*call)).ok:
+                    caller.learn(result.data)
+                for tool in rng.sample(writes, 2):
+                    episode.call(tool.name, caller.arguments(tool, offered[tool.name]))
+            assert [call.tool for call in episode.calls() if call.status == "bug"] == [], task.id
+            grade = episode.grade()
+            assert not grade.errors, task.id
