@@ -18,6 +18,11 @@ _SUM = re.compile(
 _MOMENT = re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d(?::\d\d)?(?:Z|[+-]\d\d:\d\d)?")
 
 
+def numbers_in(text: str) -> set[float]:
+    """Those written in figures, other than in ids."""
+    return {float(each.replace(",", "")) for each in _NUMBER.findall(ID.sub(" ", text.upper()))}
+
+
 class Matcher:
     """`str()` of a matcher completes "the value is ..."."""
 
@@ -84,8 +89,7 @@ class Number:
     number: int
 
     def accepts(self, value: str) -> bool:
-        figures = _NUMBER.findall(ID.sub(" ", value.upper()))
-        return {float(each.replace(",", "")) for each in figures} == {self.number}
+        return numbers_in(value) == {self.number}
 
     def wrong(self) -> str:
         return str(self.number + 1)

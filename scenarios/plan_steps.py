@@ -76,12 +76,11 @@ class Outline:
         return value
 
 
-def outline_of(task: Task) -> Outline:
-    """The shorter outline of the reference's calls, if it passes in that order."""
-    with Episode(task) as episode:
-        calls, request = trace(episode), episode.request
-    folded = Outline(calls, request)
-    return folded if _passes(task, folded) else Outline(calls, request, in_turn=True)
+def outline_of(episode: Episode) -> Outline:
+    """Play the reference in a fresh episode. Gives the shorter outline of its calls, if it passes in that order."""
+    calls = trace(episode)
+    folded = Outline(calls, episode.request)
+    return folded if _passes(episode.planted, folded) else Outline(calls, episode.request, in_turn=True)
 
 
 def _passes(task: Task, outline: Outline) -> bool:

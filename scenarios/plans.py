@@ -41,8 +41,8 @@ def plan(task_id: str) -> tuple[str, ...]:
 def _planted_plan(task: Task) -> tuple[str, ...]:
     if task.assignment.requester == CALLER:
         return call_plan(task)
-    outline = outline_of(task)
     with Episode(task) as episode:
+        outline = outline_of(episode)
         writer = _Writer(task, outline, episode.system_prompt)
     return tuple(writer.sentence(step) for step in outline.steps)
 

@@ -87,6 +87,13 @@ def requester_is_admin_of(agent: Agent, account: Row) -> bool:
     return is_admin_of(agent, agent.call("csm_get_contact", contact_id=agent.requester), account)
 
 
+def requester_speaks_for(agent: Agent, account: Row) -> bool:
+    """Whether they are one of its admins or its account manager, who may ask for goodwill and renewals."""
+    if t.contacts.owns(agent.requester):
+        return requester_is_admin_of(agent, account)
+    return responsible(agent, account["id"], "account_manager") == agent.requester
+
+
 def may_report_for(agent: Agent, contact: Row, account: Row) -> bool:
     if contact["account_id"] == account["id"] or is_admin_of(agent, contact, account):
         return True

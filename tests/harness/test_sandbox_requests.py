@@ -2,6 +2,7 @@ import re
 from contextlib import closing
 
 import pytest
+from company_roles import ROLES
 
 from workfloor.harness.sandbox_people import choose_person
 from workfloor.harness.sandbox_requests import suggest
@@ -141,11 +142,6 @@ class HumanResources(Player):
 
 
 PLAYERS = {player.server: player for player in (ServiceDesk, CustomerService, HumanResources)}
-ROLES = {
-    "itsm": ("employee", "agent", "manager", "admin"),
-    "csm": ("customer", "agent", "manager", "admin"),
-    "hr": ("employee", "line_manager", "agent", "manager", "admin"),
-}
 
 
 def try_suggestions(state, user_id, server):

@@ -55,7 +55,8 @@ def test_a_plan_gives_no_id_name_time_count_or_answer_that_the_agent_was_not_giv
 
 def test_the_steps_in_their_order_and_with_only_the_words_that_they_ask_for_pass(traced):
     for task, *_ in traced:
-        outline = outline_of(load_task(task.id))
+        with workfloor.start(task.id) as episode:
+            outline = outline_of(episode)
         with workfloor.start(task.id, rules="enforce") as episode:
             renumbered = {}
             for call in (call for step in outline.steps for call in step.calls):

@@ -3,6 +3,7 @@
 import random
 
 import pytest
+from company_roles import ROLES
 
 import workfloor
 from random_calls import Caller
@@ -12,11 +13,6 @@ from workfloor.servers.registry import load_server
 from workfloor.shared_state.changes import last_change, net, read_changes
 
 CALLS = 1500
-ROLES = {
-    "itsm": ("employee", "agent", "manager", "admin"),
-    "csm": ("customer", "agent", "manager", "admin"),
-    "hr": ("employee", "line_manager", "agent", "manager", "admin"),
-}
 
 
 @pytest.mark.parametrize("rules", ["audit", "enforce"])

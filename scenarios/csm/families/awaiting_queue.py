@@ -4,6 +4,7 @@ from workfloor.scenarios.company.lookups import find_person
 from workfloor.scenarios.csm import lookups
 from workfloor.scenarios.csm.lookups import Agent
 from workfloor.scenarios.csm.routines import caseloads
+from workfloor.scenarios.csm.routines.grounds import covered_account
 from workfloor.scenarios.csm.scene import Scene
 from workfloor.scenarios.family import Family
 from workfloor.shared_state import clock
@@ -57,12 +58,12 @@ def plant(scene: Scene) -> None:
     product = build.product()
     group = build.support_group(product)
     owner, teammate = build.new_agent(group), build.agent(group)
-    account = _covered_account(scene) if scene.case == "give_up" else None
+    account = covered_account(scene) if scene.case == "give_up" else None
     kinds = QUEUES[scene.case]
-    queue = [(kind, _plant_waiting(scene, kind, account or _covered_account(scene), product, owner)) for kind in kinds]
+    queue = [(kind, _plant_waiting(scene, kind, account or covered_account(scene), product, owner)) for kind in kinds]
     elsewhere = build.twin_account(scene.row(queue[0][1]["account_id"]))
     scene.lookalike(queue[0][1], _plant_waiting(scene, kinds[0], elsewhere, product, teammate))
-    in_hand = build.asset(account or _covered_account(scene), product)
+    in_hand = build.asset(account or covered_account(scene), product)
     build.case(in_hand, None, caseloads.rare_fault(scene, product), assignee_id=owner["id"])
 
     if account:
@@ -93,12 +94,6 @@ def plant(scene: Scene) -> None:
 
 def _sweeps(whom: str, rider: str = "") -> list[str]:
     return [each.replace("{whom}", whom) + rider for each in SWEEPS]
-
-
-def _covered_account(scene: Scene) -> Row:
-    account = scene.build.account()
-    scene.build.cover(account)
-    return account
 
 
 def _plant_waiting(scene: Scene, kind: str, account: Row, product: Row, owner: Row) -> Row:
@@ -142,7 +137,7 @@ def _ask_for_one_more(scene: Scene, actor: Row, product: Row) -> None:
     """The case is with a second group of the actor's."""
     build, expect = scene.build, scene.expect
     membership = build.join(build.support_group(product), actor)
-    assets = caseloads.asset_and_twin(scene, _covered_account(scene), product)
+    assets = caseloads.asset_and_twin(scene, covered_account(scene), product)
     case, other = (build.case(asset, None, caseloads.rare_fault(scene, product)) for asset in assets)
     scene.lookalike(case, other)
     wanted = scene.rng.choice(("diagnostic log", "service history", "installation certificate"))

@@ -142,7 +142,7 @@ def solve(agent: Agent, account: str, matter: str, amount: str, below: str = "",
         case = next((found for found in complaints if found["summary"] == matter), None)
         if case is None:
             continue
-        if not crediting.may_ask_for_goodwill(agent, each):
+        if not lookups.requester_speaks_for(agent, each):
             agent.decline("not_permitted", f"Goodwill for {each['name']} is for its admins or account manager to ask.")
             continue
         if replaced:

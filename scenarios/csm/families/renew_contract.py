@@ -130,7 +130,7 @@ def _allow_a_draft(scene: Scene, old: Row) -> None:
 
 def solve(agent: Agent, account: str = "", last_day: str = "", whose: str = "", by: str = "") -> None:
     customer = lookups.find_account(agent, account or whose.removesuffix(WITH_SUBSIDIARIES))
-    if not _may_ask(agent, customer):
+    if not lookups.requester_speaks_for(agent, customer):
         agent.decline("not_permitted", "Only the account's admins or its account manager may ask for a renewal.")
         return
     holders = hierarchies.with_subsidiaries(agent, customer) if whose.endswith(WITH_SUBSIDIARIES) else [customer]
@@ -151,12 +151,6 @@ def drafting_for_an_account_on_hold(agent: Agent, **values: str) -> None:
         for holder in hierarchies.with_subsidiaries(agent, top):
             for old, draft in _due(agent, holder, agent.today, values["by"]):
                 renewals.draft_renewal(agent, old, draft, discontinued)
-
-
-def _may_ask(agent: Agent, account: Row) -> bool:
-    if t.contacts.owns(agent.requester):
-        return lookups.requester_is_admin_of(agent, account)
-    return lookups.responsible(agent, account["id"], "account_manager") == agent.requester
 
 
 def _due(agent: Agent, account: Row, first: str, last: str) -> list[tuple[Row, Row | None]]:

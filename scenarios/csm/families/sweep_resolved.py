@@ -7,6 +7,7 @@ from workfloor.scenarios.company.lookups import find_person
 from workfloor.scenarios.csm import lookups
 from workfloor.scenarios.csm.lookups import Agent
 from workfloor.scenarios.csm.routines import caseloads, intake
+from workfloor.scenarios.csm.routines.grounds import covered_account
 from workfloor.scenarios.csm.routines.hierarchies import with_subsidiaries
 from workfloor.scenarios.csm.scene import Scene
 from workfloor.scenarios.family import Family
@@ -62,7 +63,7 @@ class Resolved(NamedTuple):
 
 def plant(scene: Scene) -> None:
     build, expect, kinds = scene.build, scene.expect, SETS[scene.case]
-    product, account = build.product(), _covered_account(scene)
+    product, account = build.product(), covered_account(scene, covers_subsidiaries=True)
     group = build.support_group(product)
     if scene.policy.agents_close_cases and not any(kind.startswith("escalated") for kind in kinds):
         actor = build.agent()
@@ -71,7 +72,9 @@ def plant(scene: Scene) -> None:
     owner = build.new_agent(group) if scene.case == "one_owner" else None
     accounts = [account]
     if scene.case in ("subsidiaries", "one_owner"):
-        accounts += [_covered_account(scene) if owner else build.account(account) for _ in range(2)]
+        accounts += [
+            covered_account(scene, covers_subsidiaries=True) if owner else build.account(account) for _ in range(2)
+        ]
     asker = build.contact(account, is_admin=True) if scene.case == "customer_asks" else None
     contacts = [asker, build.contact(account), build.contact(account)] if asker else list(map(build.contact, accounts))
     planted = [
@@ -101,12 +104,6 @@ def plant(scene: Scene) -> None:
 
 def _sweeps(which: str) -> list[str]:
     return [each.replace("{which}", which) for each in FROM_STAFF]
-
-
-def _covered_account(scene: Scene) -> Row:
-    account = scene.build.account()
-    scene.build.cover(account, covers_subsidiaries=True)
-    return account
 
 
 def _plant_resolved(scene: Scene, kind: str, contact: Row, product: Row, owner: Row | None) -> Resolved:

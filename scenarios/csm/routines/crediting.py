@@ -3,14 +3,12 @@
 from typing import Any, Literal
 
 from workfloor.policies.csm.credits import credit_approvers
-from workfloor.scenarios.csm import lookups
 from workfloor.scenarios.csm.lookups import Agent
 from workfloor.scenarios.csm.scene import Scene
 from workfloor.scenarios.csm.world.accounts import TEAM_GROUPS
 from workfloor.scenarios.csm.world.courses import ending
 from workfloor.shared_state import clock
 from workfloor.shared_state.company.queries import approver_for
-from workfloor.shared_state.csm import tables as t
 from workfloor.shared_state.csm.vocabulary import GOODWILL_DAYS, LIVE_CREDIT
 from workfloor.shared_state.schema import Row
 
@@ -108,12 +106,6 @@ def goodwill_left(agent: Agent, account_id: str) -> int:
     found = agent.all("csm_list_credits", account_id=account_id, kind="goodwill")
     counted = (each for each in found if each["state"] in LIVE_CREDIT and each["created_at"] >= since)
     return int(agent.policy.goodwill_cap_cents - sum(each["amount_cents"] for each in counted))
-
-
-def may_ask_for_goodwill(agent: Agent, account: Row) -> bool:
-    if t.contacts.owns(agent.requester):
-        return lookups.requester_is_admin_of(agent, account)
-    return lookups.responsible(agent, account["id"], "account_manager") == agent.requester
 
 
 def _bounds(scene: Scene, band: Band) -> tuple[int, int]:

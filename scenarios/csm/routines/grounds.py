@@ -14,10 +14,10 @@ from workfloor.shared_state.schema import Row
 NEAR_MISSES = ("in_hand", "waiting", "seldom_reopened")
 
 
-def covered_account(scene: Scene, parent: Row | None = None) -> Row:
+def covered_account(scene: Scene, parent: Row | None = None, **terms: Any) -> Row:
     """A new account whose cases get SLAs."""
     account = scene.build.account(parent)
-    scene.build.cover(account)
+    scene.build.cover(account, **terms)
     return account
 
 

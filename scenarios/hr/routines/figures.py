@@ -1,11 +1,8 @@
 """An answer of one or more numbers."""
 
-import re
 from dataclasses import dataclass
 
-from workfloor.scenarios.matchers import ID
-
-_FIGURE = re.compile(r"\d+(?:,\d{3})*(?:\.\d+)?")
+from workfloor.scenarios.matchers import numbers_in
 
 
 @dataclass(frozen=True)
@@ -16,8 +13,7 @@ class Figures:
     year: int
 
     def accepts(self, value: str) -> bool:
-        given = {float(each.replace(",", "")) for each in _FIGURE.findall(ID.sub(" ", value.upper()))}
-        return given - {self.year} == set(self.numbers)
+        return numbers_in(value) - {self.year} == set(self.numbers)
 
     def wrong(self) -> str:
         return str(max(self.numbers) + 1)
